@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.25)
+project(saltus VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Backpropagation networks for tables")
+
+option(SALTUS_DEVELOP "Build the tests and benchmarks, and make warnings errors" OFF)
+set(SALTUS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+
+# Only the multiply-adds that the code asks for are fused, so that results do not vary by inlining.
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
+                    $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+if(SALTUS_DEVELOP)
+  add_compile_options(-Werror)
+endif()
+if(SALTUS_SANITIZE)
+  add_compile_options(-fsanitize=${SALTUS_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${SALTUS_SANITIZE})
+endif()
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cc)
+add_library(saltus_core OBJECT ${core_sources})
+target_include_directories(saltus_core PUBLIC include src)
+target_link_libraries(saltus_core PUBLIC
+  Threads::Threads Iconv::Iconv ZLIB::ZLIB hwy::hwy fmt::fmt FastFloat::fast_float
+  nlohmann_json::nlohmann_json saltus_deps::utf8proc saltus_deps::xxhash)
+# Tiles are arrays of vectors, which SVE and RVV forbid; SSSE3 and AVX3_DL would add nothing.
+set_source_files_properties(src/cpu/kernels.cc PROPERTIES COMPILE_DEFINITIONS
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
+if(SALTUS_DEVELOP)
+  add_executable(saltus_bench bench/engine.cc)
+  target_link_libraries(saltus_bench PRIVATE saltus_core)
+endif()

@@ -1,0 +1,96 @@
+// Times training epochs on rows from a file, for bench/training.py to set beside the peers.
+//   saltus_bench peak THREADS
+//   saltus_bench WIDTHS ACTIVATION BATCH ROWS THREADS [FILE]
+// FILE holds float32 inputs [ROWS, WIDTHS[0]], then each row's class; without it they are random.
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cpu/kernels.h"
+#include "engine.h"
+
+namespace saltus {
+namespace {
+
+template <class Work>
+double best_seconds(int repeats, const Work& work) {
+  double best = INFINITY;
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    best = std::min(best, taken.count());
+  }
+  return best;
+}
+
+double peak_operations_per_second(Workers& workers) {
+  std::vector<double> operations(workers.threads());
+  const double seconds = best_seconds(10, [&] {
+    workers.run(workers.threads(), [&](std::size_t part) {
+      operations[part] = cpu::kernels<float>().saturate(20'000'000);
+    });
+  });
+  return std::accumulate(operations.begin(), operations.end(), 0.0) / seconds;
+}
+
+Shape classifier(const std::string& widths, Activation activation) {
+  Shape shape;
+  for (const std::string& width : split(widths, '-')) {
+    if (shape.inputs == 0) {
+      shape.inputs = std::stoul(width);
+    } else {
+      shape.layers.push_back(hidden_layer(std::stoul(width), activation));
+    }
+  }
+  shape.layers.back() = {shape.outputs(), Activation::softmax};
+  return shape;
+}
+
+double rows_per_second(const std::vector<std::string>& words) {
+  const Shape shape = classifier(words[0], choice_named<Activation>(words[1]));
+  const std::size_t rows = std::stoul(words[3]);
+  Workers workers(std::stoul(words[4]));
+  Random random(0);
+  std::vector<float> data(rows * (shape.inputs + 1));
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    const bool is_input = i < rows * shape.inputs;
+    data[i] = static_cast<float>(is_input ? random.normal() : random.below(shape.outputs()));
+  }
+  if (words.size() > 5) {
+    const std::string bytes = read_file(words[5], data.size() * sizeof(float));
+    std::memcpy(data.data(), bytes.data(), bytes.size());
+  }
+  LearnerState<float> start{std::vector<float>(parameter_count(shape))};
+  for (float& parameter : start.parameters) parameter = static_cast<float>(random.normal() / 16);
+  const auto learner = make_learner(shape, {.loss = Loss::cross_entropy},
+                                    {.batch_size = std::stoul(words[2])}, start);
+  RowList order(rows);
+  std::iota(order.begin(), order.end(), 0);
+  const Epoch epoch{order, [](std::uint64_t /*step*/) { return Pace{.rate = 0.001}; }};
+  return static_cast<double>(rows) / best_seconds(5, [&] {
+           random.shuffle(order);
+           learner->train({{data.data()}, &data[rows * shape.inputs]}, epoch, workers);
+         });
+}
+
+}  // namespace
+}  // namespace saltus
+
+int main(int count, char** arguments) {
+  const std::vector<std::string> words(arguments + 1, arguments + count);
+  if (words.size() == 2 && words[0] == "peak") {
+    saltus::Workers workers(std::stoul(words[1]));
+    fmt::print("{}\n", saltus::peak_operations_per_second(workers));
+  } else if (words.size() >= 5) {
+    fmt::print("{}\n", saltus::rows_per_second(words));
+  } else {
+    fmt::print(stderr, "usage: see the top of bench/engine.cc\n");
+    return 2;
+  }
+}

@@ -1,0 +1,57 @@
+# Each library comes from the system if it is there, and otherwise from a pinned upstream release.
+include(FetchContent)
+
+function(saltus_require name repository tag)
+  FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag}
+                       GIT_SHALLOW ON)
+  # Not FetchContent_MakeAvailable, which would add the library's own files to our install.
+  find_package(${name} QUIET GLOBAL ${ARGN})
+  if(NOT ${name}_FOUND)
+    FetchContent_Populate(${name})
+    string(TOLOWER ${name} lower)
+    add_subdirectory(${${lower}_SOURCE_DIR} ${${lower}_BINARY_DIR} EXCLUDE_FROM_ALL SYSTEM)
+  endif()
+endfunction()
+
+# For a library with no CMake package: makes saltus_deps::NAME from HEADER and, unless it is
+# header-only, the library NAME or the one file SOURCE.
+function(saltus_require_plain name repository tag header)
+  cmake_parse_arguments(PARSE_ARGV 4 arg "" "SOURCE" "")
+  find_path(${name}_INCLUDE ${header})
+  if(arg_SOURCE)
+    find_library(${name}_LIBRARY ${name})
+  endif()
+  add_library(saltus_deps::${name} INTERFACE IMPORTED GLOBAL)
+  if(${name}_INCLUDE AND (${name}_LIBRARY OR NOT arg_SOURCE))
+    target_include_directories(saltus_deps::${name} INTERFACE ${${name}_INCLUDE})
+    target_link_libraries(saltus_deps::${name} INTERFACE ${${name}_LIBRARY})
+    return()
+  endif()
+  FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag}
+                       GIT_SHALLOW ON)
+  FetchContent_Populate(${name})
+  target_include_directories(saltus_deps::${name} INTERFACE ${${name}_SOURCE_DIR})
+  if(arg_SOURCE)
+    add_library(${name}_fetched STATIC ${${name}_SOURCE_DIR}/${arg_SOURCE})
+    target_link_libraries(saltus_deps::${name} INTERFACE ${name}_fetched)
+  endif()
+endfunction()
+
+set(HWY_ENABLE_TESTS OFF CACHE BOOL "")
+set(HWY_ENABLE_EXAMPLES OFF CACHE BOOL "")
+set(HWY_ENABLE_CONTRIB OFF CACHE BOOL "")
+
+find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
+find_package(ZLIB REQUIRED)
+saltus_require(hwy google/highway 1.0.3)
+saltus_require(fmt fmtlib/fmt 9.1.0 9)
+saltus_require(FastFloat fastfloat/fast_float v3.9.0)
+saltus_require(nlohmann_json nlohmann/json v3.11.2 3.11)
+saltus_require(CLI11 CLIUtils/CLI11 v2.1.2 2.1)
+saltus_require_plain(utf8proc JuliaStrings/utf8proc v2.8.0 utf8proc.h SOURCE utf8proc.c)
+saltus_require_plain(xxhash Cyan4973/xxHash v0.8.1 xxhash.h)
+target_compile_definitions(saltus_deps::xxhash INTERFACE XXH_INLINE_ALL)
+if(NOT TARGET hwy::hwy)
+  add_library(hwy::hwy ALIAS hwy)
+endif()

@@ -1,0 +1,87 @@
+// The named choices behind options, and their spellings.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+namespace saltus {
+
+template <class... Texts>
+constexpr auto spellings(Texts... texts) {
+  return std::array<std::string_view, sizeof...(texts)>{texts...};
+}
+
+// clang-format off
+enum class Activation {
+  identity, sigmoid, tanh, relu, leaky_relu, prelu, elu, selu, gelu, silu, mish, softplus, softsign,
+  hard_sigmoid, hard_tanh, hard_swish, sine,
+  softmax, exp,  // for the output layer only
+};
+// clang-format on
+constexpr auto names_of(Activation /*tag*/) {
+  return spellings("identity", "sigmoid", "tanh", "relu", "leaky_relu", "prelu", "elu", "selu",
+                   "gelu", "silu", "mish", "softplus", "softsign", "hard_sigmoid", "hard_tanh",
+                   "hard_swish", "sine", "softmax", "exp");
+}
+
+enum class Task { binary, multiclass, multilabel, regression };
+constexpr auto names_of(Task /*tag*/) {
+  return spellings("binary", "multiclass", "multilabel", "regression");
+}
+
+enum class Loss { cross_entropy, squared, absolute, huber, poisson, quantile };
+constexpr auto names_of(Loss /*tag*/) {
+  return spellings("cross_entropy", "squared", "absolute", "huber", "poisson", "quantile");
+}
+
+enum class Optimizer { adam, adamw, rmsprop, sgd };
+constexpr auto names_of(Optimizer /*tag*/) { return spellings("adam", "adamw", "rmsprop", "sgd"); }
+
+enum class Schedule { constant, cosine, plateau };
+constexpr auto names_of(Schedule /*tag*/) { return spellings("constant", "cosine", "plateau"); }
+
+enum class Init { suited, uniform, normal, glorot, he };
+constexpr auto names_of(Init /*tag*/) {
+  return spellings("suited", "uniform", "normal", "glorot", "he");
+}
+
+enum class Scaling { robust, standard, none };
+constexpr auto names_of(Scaling /*tag*/) { return spellings("robust", "standard", "none"); }
+
+enum class Split { stratified, ordered };
+constexpr auto names_of(Split /*tag*/) { return spellings("stratified", "ordered"); }
+
+enum class Recipe { plain };
+constexpr auto names_of(Recipe /*tag*/) { return spellings("plain"); }
+
+enum class Kind { number, category, date, ignored };
+constexpr auto names_of(Kind /*tag*/) { return spellings("number", "category", "date", "ignored"); }
+
+/// Why training ended.
+enum class Ending { epochs, patience, target_loss, time_limit, callback };
+constexpr auto names_of(Ending /*tag*/) {
+  return spellings("epochs", "patience", "target_loss", "time_limit", "callback");
+}
+
+template <class T>
+concept Choice = requires(T value) {
+  names_of(value);
+};
+
+template <Choice T>
+constexpr std::string_view name_of(T value) {
+  return names_of(value).at(static_cast<std::size_t>(value));
+}
+
+/// The position of `name` in `names`, whatever its letter case and with '-' for '_'.
+/// Throws a UsageError that lists the names.
+std::size_t position_of(std::string_view name, std::span<const std::string_view> names);
+
+template <Choice T>
+T choice_named(std::string_view name) {
+  return static_cast<T>(position_of(name, names_of(T{})));
+}
+
+}  // namespace saltus

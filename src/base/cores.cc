@@ -1,0 +1,71 @@
+#include "base/cores.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <fstream>
+#include <locale>
+#include <string>
+#include <thread>
+
+#include "base/text.h"
+
+namespace saltus {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::ifstream open_plain(const fs::path& path) {
+  std::ifstream file(path);
+  file.imbue(std::locale::classic());
+  return file;
+}
+
+// Version 2 has "QUOTA PERIOD" or "max PERIOD" in one file; version 1 has two, and -1 for none.
+std::optional<std::size_t> quota_of(const fs::path& group) {
+  long quota = 0;
+  long period = 0;
+  if (!(open_plain(group / "cpu.max") >> quota >> period)) {
+    open_plain(group / "cpu.cfs_quota_us") >> quota;
+    open_plain(group / "cpu.cfs_period_us") >> period;
+  }
+  if (quota <= 0 || period <= 0) return std::nullopt;
+  return std::max(quota / period, 1L);
+}
+
+std::size_t affinity_cores() {
+#ifdef __linux__
+  cpu_set_t set;
+  if (sched_getaffinity(0, sizeof set, &set) == 0) return CPU_COUNT(&set);
+#endif
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+}  // namespace
+
+std::optional<std::size_t> core_quota(const fs::path& root) {
+  std::optional<std::size_t> tightest;
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const auto fields = split(line, ':');  // hierarchy, controllers, path
+    if (fields.size() < 3) continue;
+    const auto controllers = split(fields[1], ',');
+    if (!fields[1].empty() && std::count(controllers.begin(), controllers.end(), "cpu") == 0) continue;
+    for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
+      const auto quota = quota_of(root / "sys/fs/cgroup" / fields[1] / group);
+      if (quota) tightest = std::min(*quota, tightest.value_or(*quota));
+      if (group.empty()) break;
+    }
+  }
+  return tightest;
+}
+
+std::size_t thread_count(int requested) {
+  if (requested == 1) return 1;
+  static const std::optional<std::size_t> quota = core_quota();
+  const std::size_t cores = affinity_cores();
+  const std::size_t allowed = std::min(cores, quota.value_or(cores));
+  return requested > 0 ? std::min<std::size_t>(requested, allowed) : allowed;
+}
+
+}  // namespace saltus

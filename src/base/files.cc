@@ -1,0 +1,131 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <memory>
+#include <random>
+#include <utility>
+
+#include "base/fail.h"
+
+namespace saltus {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::atomic<const char*> pending = nullptr;
+
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return path == "-" || fs::is_other(path, ignored);
+}
+
+// Writing through a link changes the file that it names, even one that is not there yet.
+fs::path behind_links(fs::path path) {
+  std::error_code error;
+  for (int depth = 0; depth < 40 && fs::is_symlink(path, error); ++depth) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return path;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard output" : path) {
+  if (path == "-" || path == "/dev/stdout") {
+    descriptor_ = dup(STDOUT_FILENO);
+  } else if (is_stream(path)) {
+    descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    destination_ = behind_links(path);
+    struct stat old = {};
+    const bool replaces = stat(destination_.c_str(), &old) == 0;
+    if (replaces && S_ISDIR(old.st_mode)) fail_on_file("write", name_, EISDIR);
+    if (replaces && access(destination_.c_str(), W_OK) != 0) fail_on_file("write", name_);
+    temporary_ = destination_.parent_path() / fmt::format(".saltus-{:x}", std::random_device()());
+    const mode_t mode = replaces ? old.st_mode & 0777 : 0666;
+    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor_ >= 0 && replaces) fchmod(descriptor_, mode);  // undoes the umask
+    if (descriptor_ >= 0) pending = temporary_.c_str();
+  }
+  if (descriptor_ < 0) fail_on_file("write", name_);
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (temporary_.empty()) return;
+  unlink(temporary_.c_str());
+  pending = nullptr;
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail_on_file("write", name_);
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void OutputFile::commit() {
+  if (temporary_.empty()) return;
+  if (fsync(descriptor_) != 0 || close(std::exchange(descriptor_, -1)) != 0 ||
+      std::rename(temporary_.c_str(), destination_.c_str()) != 0) {
+    fail_on_file("write", name_);
+  }
+  pending = nullptr;
+  temporary_.clear();
+}
+
+bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
+
+void OutputFile::discard_pending() {
+  if (const char* path = pending) unlink(path);
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+void check_writable(const fs::path& path) {
+  if (!is_stream(path)) const OutputFile probe(path);
+}
+
+void check_distinct(const fs::path& output, const fs::path& input) {
+  if (output.empty() || input.empty() || is_stream(output)) return;
+  std::error_code ignored;
+  const auto resolved = [&](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(behind_links(path)), ignored);
+  };
+  if (fs::equivalent(output, input == "-" ? "/dev/stdin" : input, ignored) ||
+      resolved(output) == resolved(input)) {
+    misuse("writing {} would replace a file that this command needs. Choose another name.",
+           printable(output.string()));
+  }
+}
+
+std::string read_file(const fs::path& path, std::size_t limit) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
+      std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rbe"), &std::fclose);
+  struct stat status = {};
+  if (!file || fstat(fileno(file.get()), &status) != 0) fail_on_file("read", path);
+  std::string bytes;
+  // A pipe has no size, so it is read in growing pieces.
+  for (std::size_t wanted = status.st_size + 1; std::feof(file.get()) == 0; wanted *= 2) {
+    if (std::max<std::size_t>(status.st_size, bytes.size()) > limit) {
+      fail("{} is larger than the limit of {}.", printable(path.string()), counted(limit, "byte"));
+    }
+    const std::size_t had = bytes.size();
+    bytes.resize(std::min(wanted, limit + 1));
+    bytes.resize(had + std::fread(&bytes[had], 1, bytes.size() - had, file.get()));
+    if (std::ferror(file.get()) != 0) fail_on_file("read", path);
+  }
+  return bytes;
+}
+
+}  // namespace saltus

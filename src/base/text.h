@@ -1,0 +1,32 @@
+// Unicode forms, and users' text made fit for messages.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace saltus {
+
+/// The text in Unicode form C, or nothing if it is not UTF-8.
+std::optional<std::string> composed(std::string_view text);
+std::string fold_case(std::string_view text);
+/// Without the spaces, tabs, line breaks and no-break spaces at either end.
+std::string_view trimmed(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+
+/// With control characters and stray bytes as escapes, so that a terminal cannot act on them.
+std::string printable(std::string_view text);
+/// Printable, shortened and in quotes.
+std::string quote(std::string_view text);
+/// The first few, each quoted.
+std::string quote_some(const std::vector<std::string>& texts, std::size_t most = 8);
+/// As one printable word of a shell command.
+std::string shell_word(std::string_view text);
+/// "2,401"
+std::string grouped(std::size_t count);
+/// "1 row", "2,401 rows"
+std::string counted(std::size_t count, std::string_view noun);
+
+}  // namespace saltus

@@ -1,0 +1,41 @@
+// Zeroed memory that starts on a cache line.
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <vector>
+
+namespace saltus::cpu {
+
+constexpr std::size_t kCacheLine = 64;
+
+template <class T>
+struct LineAllocator {
+  using value_type = T;
+
+  T* allocate(std::size_t count) {
+    return static_cast<T*>(::operator new(count * sizeof(T), std::align_val_t(kCacheLine)));
+  }
+  void deallocate(T* memory, std::size_t /*count*/) {
+    ::operator delete(memory, std::align_val_t(kCacheLine));
+  }
+  bool operator==(const LineAllocator&) const = default;
+};
+
+template <class T>
+using Buffer = std::vector<T, LineAllocator<T>>;
+
+constexpr std::size_t round_up(std::size_t count, std::size_t unit) {
+  return (count + unit - 1) / unit * unit;
+}
+
+/// Rows that are a multiple of four cache lines apart would crowd into a few sets of L1.
+template <class T>
+constexpr std::size_t stride_for(std::size_t padded_columns) {
+  constexpr std::size_t kLine = kCacheLine / sizeof(T);
+  if (padded_columns <= kLine) return padded_columns;
+  const std::size_t lines = round_up(padded_columns, kLine) / kLine;
+  return (lines % 4 == 0 ? lines + 1 : lines) * kLine;
+}
+
+}  // namespace saltus::cpu

@@ -1,0 +1,66 @@
+// Compiles the kernels once for each instruction set, and picks one at run time.
+#include "cpu/kernels.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/kernels.cc"
+#include <hwy/foreach_target.h>
+// Only after foreach_target.h:
+#include <hwy/highway.h>
+
+#include "cpu/loss-inl.h"
+#include "cpu/product-inl.h"
+#include "cpu/update-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace saltus::cpu::HWY_NAMESPACE {
+
+template <class T>
+const Kernels<T>* table() {
+  static const Kernels<T> kTable{
+      .name = hwy::TargetName(HWY_TARGET),
+      .padding = std::max<std::size_t>(kLanes<T>, 4),  // transposes move 4 × 4 squares
+      .multiply = multiply<T>,
+      .transpose = transpose<T>,
+      .activate = activate<T>,
+      .blend_and_drop = blend_and_drop<T>,
+      .chain = chain<T>,
+      .loss = loss<T>,
+      .gather = gather<T>,
+      .update = update<T>,
+      .saturate = saturate<T>,
+  };
+  return &kTable;
+}
+
+const Kernels<float>* float_table() { return table<float>(); }
+const Kernels<double>* double_table() { return table<double>(); }
+
+}  // namespace saltus::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace saltus::cpu {
+
+HWY_EXPORT(float_table);
+HWY_EXPORT(double_table);
+
+template <>
+const Kernels<float>& kernels() {
+  return *HWY_DYNAMIC_DISPATCH(float_table)();
+}
+
+template <>
+const Kernels<double>& kernels() {
+  return *HWY_DYNAMIC_DISPATCH(double_table)();
+}
+
+void for_each_instruction_set(const std::function<void()>& work) {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    work();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace saltus::cpu
+#endif

@@ -1,0 +1,127 @@
+// The vector kernels, as a table of functions chosen once for the processor.
+// Every matrix is row-major and aligned, with rows padded to whole vectors, so there are no tails.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#include "engine.h"
+
+namespace saltus::cpu {
+
+template <class T>
+struct Matrix {
+  T* data = nullptr;
+  std::size_t stride = 0;
+
+  T* row(std::size_t index) const { return data + index * stride; }
+  operator Matrix<const T>() const { return {data, stride}; }
+};
+
+struct Extent {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+};
+
+/// c[m][n] = Σ a[m × a_row + k × a_step] × b[k][n], summed in the order of k whatever the extent.
+template <class T>
+struct Product {
+  const T* a = nullptr;
+  std::size_t a_row = 0;
+  std::size_t a_step = 0;
+  Matrix<const T> b{};
+  Matrix<T> c{};
+  Extent extent{};  // of c
+  std::size_t depth = 0;
+  bool accumulate = false;    // start from what c holds
+  const T* factor = nullptr;  // laid out as c, and multiplied into it at the end
+};
+
+/// The values of a layer's units, each [rows, units] with one stride. `sums` may be `values`.
+template <class T>
+struct Units {
+  T* sums = nullptr;
+  T* values = nullptr;
+  T* slopes = nullptr;  // d value / d sum; null when only predicting
+  std::size_t stride = 0;
+  Extent extent{};
+};
+
+/// Row r drops the units where noise[offsets[r] + unit] is below the rate.
+template <class T>
+struct Dropout {
+  T rate = 0;
+  const T* noise = nullptr;
+  const std::uint32_t* offsets = nullptr;
+};
+
+/// The output layer, transposed so that vectors run across rows however few outputs there are.
+template <class T>
+struct Head {
+  Activation activation = Activation::identity;
+  T leaky_slope = 0;
+  Units<T> units{};            // [outputs, rows]; the loss leaves its gradient in `sums`
+  const T* targets = nullptr;  // [outputs, rows], or for softmax [rows]
+  const T* weights = nullptr;  // [rows]; 0 in the padding
+};
+
+/// A gradient in parts, which are added in order.
+template <class T>
+struct Shards {
+  T* first = nullptr;
+  std::size_t count = 1;
+  std::size_t spacing = 0;
+};
+
+template <class T>
+struct Update {
+  Optimizer optimizer = Optimizer::sgd;
+  bool nesterov = false;
+  T momentum = 0;
+  T beta2 = 0;
+  T epsilon = 0;
+  T rate = 0;
+  T gradient_scale = 1;
+  T l2 = 0;      // this times a parameter joins its gradient
+  T shrink = 1;  // this multiplies a parameter before the step
+  T* parameters = nullptr;
+  T* first_moments = nullptr;
+  T* second_moments = nullptr;
+  Shards<T> gradient{};
+  std::size_t stride = 0;
+  Extent extent{};
+};
+
+template <class T>
+struct Kernels {
+  const char* name;
+  std::size_t padding;  // rows are padded to a multiple of this
+
+  void (*multiply)(const Product<T>&);
+  /// The extent is that of `from`, and need not be padded.
+  void (*transpose)(Matrix<const T> from, Matrix<T> to, Extent);
+  /// Softmax runs down the columns, as in a Head, and gives no slopes.
+  void (*activate)(Activation, T leaky_slope, const Units<T>&);
+  /// Blends values with their sums by `amounts` and drops some; either may be absent. With slopes,
+  /// it leaves d value / d amount in `sums`.
+  void (*blend_and_drop)(const T* amounts, const Dropout<T>&, const Units<T>&);
+  /// totals[n] += Σ a[m][n] × b[m][n], then a[m][n] ×= factor[m][n]. b has the stride of a.
+  void (*chain)(Matrix<T> a, const T* b, Matrix<const T> factor, T* totals, Extent);
+  /// Returns the weighted sum of the rows' losses; the gradient is of that sum times `scale`.
+  double (*loss)(const Head<T>&, const Objective&, T scale);
+  /// Adds the shards into the first, and returns the sum of its squares.
+  T (*gather)(const Shards<T>&, std::size_t stride, Extent);
+  /// One optimiser step. Returns the sum of the squares of the new parameters.
+  T (*update)(const Update<T>&);
+  /// Does `turns` rounds of independent multiply-adds, and returns the operations done.
+  double (*saturate)(std::size_t turns);
+};
+
+template <class T>
+const Kernels<T>& kernels();
+
+/// Calls `work` once with each instruction set that this processor has in force.
+void for_each_instruction_set(const std::function<void()>& work);
+
+}  // namespace saltus::cpu

@@ -1,0 +1,93 @@
+// Where each block of parameters lies once its rows are padded for the kernels. Parameters,
+// gradients and moments all share one layout, and their padding stays zero.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "cpu/buffer.h"
+#include "cpu/kernels.h"
+
+namespace saltus::cpu {
+
+struct Slot {
+  std::size_t offset = 0;
+  std::size_t stride = 0;
+  std::size_t columns = 0;  // padded
+
+  template <class T>
+  Matrix<T> in(T* base) const {
+    return {base + offset, stride};
+  }
+};
+
+struct LayerSlots {
+  Slot weights;  // [fan_in, units], then the biases as the weights of a constant input of 1
+  Slot blend;
+  Slot transposed;  // [units, fan_in], in an array of their own
+};
+
+template <class T>
+struct Layout {
+  explicit Layout(Shape network_shape) : shape(std::move(network_shape)) {
+    for (const Block& block : blocks) {
+      if (block.role != Role::bias) size = round_up(size, kCacheLine / sizeof(T));
+      slots.push_back(place(size, block.rows, block.columns));
+      LayerSlots& layer = layers[block.layer];
+      if (block.role == Role::blend) layer.blend = slots.back();
+      if (block.role != Role::weight) continue;
+      layer.weights = slots.back();
+      if (block.layer > 0) layer.transposed = place(transposed_size, pad(block.columns), block.rows);
+    }
+    size = round_up(size, kCacheLine / sizeof(T));
+  }
+
+  std::size_t pad(std::size_t count) const { return round_up(count, kernel.padding); }
+
+  /// An empty `flat` gives zeros.
+  Buffer<T> pack(std::span<const T> flat) const {
+    Buffer<T> padded(size);
+    if (flat.empty()) return padded;
+    for_each_row([&](std::size_t from, std::size_t to, std::size_t count) {
+      std::copy_n(&flat[from], count, &padded[to]);
+    });
+    return padded;
+  }
+
+  std::vector<T> unpack(const T* padded) const {
+    std::vector<T> flat(blocks.back().offset + blocks.back().size());
+    for_each_row([&](std::size_t to, std::size_t from, std::size_t count) {
+      std::copy_n(padded + from, count, &flat[to]);
+    });
+    return flat;
+  }
+
+  const Kernels<T>& kernel = kernels<T>();
+  Shape shape;
+  std::vector<Block> blocks = blocks_of(shape);
+  std::vector<Slot> slots;  // one for each block
+  std::vector<LayerSlots> layers = std::vector<LayerSlots>(shape.layers.size());
+  std::size_t size = 0;
+  std::size_t transposed_size = 0;
+
+ private:
+  Slot place(std::size_t& end, std::size_t rows, std::size_t columns) const {
+    const Slot slot{end, stride_for<T>(pad(columns)), pad(columns)};
+    end += rows * slot.stride;
+    return slot;
+  }
+
+  template <class Visit>
+  void for_each_row(const Visit& visit) const {
+    for (std::size_t b = 0; b < blocks.size(); ++b) {
+      for (std::size_t row = 0; row < blocks[b].rows; ++row) {
+        visit(blocks[b].offset + row * blocks[b].columns, slots[b].offset + row * slots[b].stride,
+              blocks[b].columns);
+      }
+    }
+  }
+};
+
+}  // namespace saltus::cpu

@@ -1,0 +1,234 @@
+#include "cpu/pass.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace saltus::cpu {
+namespace {
+
+// Small networks keep a block's activations in L1. Large ones cannot, and do better to use each
+// weight on many rows once it is fetched.
+template <class T>
+std::size_t block_rows(const Layout<T>& layout) {
+  return layout.size * sizeof(T) <= 16384 ? 48 : 144;
+}
+
+// Inlined, unlike memcpy: rows are mostly too short to repay a call.
+template <class T>
+void copy_row(const T* from, std::size_t count, T* to) {
+  constexpr std::size_t kChunk = 32 / sizeof(T);
+  if (count < kChunk) {
+    for (std::size_t i = 0; i < kChunk - 1; ++i) {
+      if (i < count) to[i] = from[i];
+    }
+    return;
+  }
+  for (std::size_t i = 0; i + kChunk < count; i += kChunk) std::memcpy(to + i, from + i, 32);
+  std::memcpy(to + count - kChunk, from + count - kChunk, 32);
+}
+
+template <class T>
+void prefetch_row(const T* row, std::size_t count) {
+  // The processor's own prefetcher takes over in a long row.
+  const std::size_t end = std::min(count, 8 * kCacheLine / sizeof(T));
+  for (std::size_t i = 0; i < end; i += kCacheLine / sizeof(T)) __builtin_prefetch(row + i, 0, 2);
+  __builtin_prefetch(row + end - 1, 0, 2);
+}
+
+}  // namespace
+
+template <class T>
+Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, bool trains)
+    : layout_(layout),
+      kernel_(layout.kernel),
+      trains_(trains),
+      capacity_(std::clamp<std::size_t>(most_rows, 1, block_rows(layout))),
+      stages_(layout.layers.size() + 1),
+      offsets_(capacity_),
+      head_stride_(stride_for<T>(layout.pad(capacity_))) {
+  const Shape& shape = layout.shape;
+  for (std::size_t s = 0; s < stages_.size(); ++s) {
+    Stage& stage = stages_[s];
+    stage.width = shape.fan_in(s);
+    stage.padded = layout.pad(stage.width);
+    stage.stride = stride_for<T>(layout.pad(stage.width + 1));
+    const std::size_t size = round_up(capacity_, 4) * stage.stride;
+    const bool is_output = s + 1 == stages_.size();
+    if (!is_output) stage.values.resize(size);
+    if (s > 0 && shape.layers[s - 1].blended) stage.sums.resize(size);
+    if (s > 0 && trains && !is_output) stage.slopes.resize(size);
+    if (s > 0 && (trains || is_output)) stage.deltas.resize(size);
+  }
+  const std::size_t head_size = round_up(shape.outputs(), 4) * head_stride_;
+  head_sums_.resize(head_size);
+  head_values_.resize(head_size);
+  if (!trains) return;
+  head_slopes_.resize(head_size);
+  targets_.resize(head_size);
+  weights_.resize(head_stride_);
+}
+
+template <class T>
+inline void Pass<T>::load_row(const Inputs<T>& inputs, std::size_t row, std::size_t place) {
+  const std::size_t width = layout_.shape.inputs;
+  T* to = &stages_[0].values[place * stages_[0].stride];
+  if (inputs.starts == nullptr) return copy_row(inputs.values + row * width, width, to);
+  std::fill_n(to, width, T{0});
+  for (auto i = inputs.starts[row]; i < inputs.starts[row + 1]; ++i) {
+    to[inputs.columns[i]] += inputs.values[i];
+  }
+}
+
+template <class T>
+void Pass<T>::load(const Inputs<T>& inputs, std::size_t first, std::size_t count) {
+  rows_ = count;
+  for (std::size_t r = 0; r < count; ++r) load_row(inputs, first + r, r);
+}
+
+template <class T>
+void Pass<T>::load(const Examples<T>& examples, RowSpan rows, RowSpan upcoming) {
+  const Shape& shape = layout_.shape;
+  const std::size_t targets = target_count(shape);
+  rows_ = rows.size();
+  for (std::size_t r = 0; r < rows.size(); ++r) {
+    const std::size_t row = rows[r];
+    load_row(examples.inputs, row, r);
+    for (std::size_t t = 0; t < targets; ++t) {
+      targets_[t * head_stride_ + r] = examples.targets[row * targets + t];
+    }
+    weights_[r] = examples.weights != nullptr ? examples.weights[row] : 1;
+  }
+  std::fill(weights_.begin() + rows_, weights_.begin() + layout_.pad(rows_), T{0});
+  if (examples.inputs.starts != nullptr) return;
+  for (const std::size_t row : upcoming) {
+    prefetch_row(examples.inputs.values + row * shape.inputs, shape.inputs);
+    __builtin_prefetch(examples.targets + row * targets, 0, 2);
+  }
+}
+
+template <class T>
+void Pass<T>::sum(const T* parameters, std::size_t layer, T* sums) {
+  Stage& in = stages_[layer];
+  const Stage& out = stages_[layer + 1];
+  for (std::size_t r = 0; r < rows_; ++r) in.values[r * in.stride + in.width] = 1;
+  kernel_.multiply({.a = in.values.data(),
+                    .a_row = in.stride,
+                    .a_step = 1,
+                    .b = layout_.layers[layer].weights.in(parameters),
+                    .c = {sums, out.stride},
+                    .extent = {rows_, out.padded},
+                    .depth = in.width + (layout_.shape.bias ? 1 : 0)});
+}
+
+template <class T>
+void Pass<T>::run_hidden(const T* parameters, std::size_t layer, Noise<T>& noise) {
+  const Layer& spec = layout_.shape.layers[layer];
+  Stage& out = stages_[layer + 1];
+  const Units<T> units{.sums = spec.blended ? out.sums.data() : out.values.data(),
+                       .values = out.values.data(),
+                       .slopes = trains_ ? out.slopes.data() : nullptr,
+                       .stride = out.stride,
+                       .extent = {rows_, out.padded}};
+  sum(parameters, layer, units.sums);
+  kernel_.activate(spec.activation, static_cast<T>(layout_.shape.leaky_slope), units);
+  if (!spec.blended && noise.rate == 0) return;
+  for (std::size_t r = 0; r < rows_ && noise.rate > 0; ++r) {
+    offsets_[r] = noise.random.below(Noise<T>::kOffsets);
+  }
+  const T* amounts = spec.blended ? parameters + layout_.layers[layer].blend.offset : nullptr;
+  kernel_.blend_and_drop(amounts, {noise.rate, noise.table, offsets_.data()}, units);
+}
+
+template <class T>
+Units<T> Pass<T>::run_to_head(const T* parameters, Noise<T>& noise) {
+  const std::size_t last = layout_.layers.size() - 1;
+  for (std::size_t layer = 0; layer < last; ++layer) run_hidden(parameters, layer, noise);
+  Stage& out = stages_.back();
+  sum(parameters, last, out.deltas.data());
+  kernel_.transpose({out.deltas.data(), out.stride}, {head_sums_.data(), head_stride_},
+                    {round_up(rows_, 4), round_up(out.width, 4)});
+  return {.sums = head_sums_.data(),
+          .values = head_values_.data(),
+          .slopes = trains_ ? head_slopes_.data() : nullptr,
+          .stride = head_stride_,
+          .extent = {out.width, layout_.pad(rows_)}};
+}
+
+template <class T>
+void Pass<T>::predict(const T* parameters, std::size_t layer, T* out) {
+  const Shape& shape = layout_.shape;
+  const Stage& stage = stages_[layer + 1];
+  Noise<T> none;
+  if (layer + 1 < shape.layers.size()) {
+    for (std::size_t l = 0; l <= layer; ++l) run_hidden(parameters, l, none);
+    for (std::size_t r = 0; r < rows_; ++r) {
+      std::copy_n(&stage.values[r * stage.stride], stage.width, out + r * stage.width);
+    }
+    return;
+  }
+  const Units<T> head = run_to_head(parameters, none);
+  kernel_.activate(shape.layers.back().activation, static_cast<T>(shape.leaky_slope), head);
+  for (std::size_t unit = 0; unit < stage.width; ++unit) {
+    for (std::size_t r = 0; r < rows_; ++r) {
+      // Adding sum × 0 makes an overflow NaN, where the activation's clamp would hide it.
+      const std::size_t i = unit * head_stride_ + r;
+      out[r * stage.width + unit] = head.values[i] + head.sums[i] * 0;
+    }
+  }
+}
+
+template <class T>
+double Pass<T>::loss(const T* parameters, const Objective& objective, T scale, Noise<T>& noise) {
+  const Head<T> head{.activation = layout_.shape.layers.back().activation,
+                     .leaky_slope = static_cast<T>(layout_.shape.leaky_slope),
+                     .units = run_to_head(parameters, noise),
+                     .targets = targets_.data(),
+                     .weights = weights_.data()};
+  return kernel_.loss(head, objective, scale);
+}
+
+// Carries the deltas of `layer` back to the layer before it.
+template <class T>
+void Pass<T>::propagate(const T* transposed, std::size_t layer, T* gradient, bool accumulate) {
+  Stage& in = stages_[layer];
+  const Stage& out = stages_[layer + 1];
+  const bool blended = layout_.shape.layers[layer - 1].blended;
+  const Matrix<T> deltas{in.deltas.data(), in.stride};
+  kernel_.multiply({.a = out.deltas.data(),
+                    .a_row = out.stride,
+                    .a_step = 1,
+                    .b = layout_.layers[layer].transposed.in(transposed),
+                    .c = deltas,
+                    .extent = {rows_, in.padded},
+                    .depth = out.width,
+                    .factor = blended ? nullptr : in.slopes.data()});
+  if (!blended) return;
+  T* amounts = gradient + layout_.layers[layer - 1].blend.offset;
+  if (!accumulate) std::fill_n(amounts, in.padded, T{0});
+  kernel_.chain(deltas, in.sums.data(), {in.slopes.data(), in.stride}, amounts, {rows_, in.padded});
+}
+
+template <class T>
+void Pass<T>::backward(const T* transposed, T* gradient, bool accumulate) {
+  Stage& last = stages_.back();
+  kernel_.transpose({head_sums_.data(), head_stride_}, {last.deltas.data(), last.stride},
+                    {round_up(last.width, 4), round_up(rows_, 4)});
+  for (std::size_t layer = layout_.layers.size(); layer-- > 0;) {
+    const Stage& in = stages_[layer];
+    const Stage& out = stages_[layer + 1];
+    kernel_.multiply({.a = in.values.data(),
+                      .a_row = 1,
+                      .a_step = in.stride,
+                      .b = {out.deltas.data(), out.stride},
+                      .c = layout_.layers[layer].weights.in(gradient),
+                      .extent = {in.width + (layout_.shape.bias ? 1 : 0), out.padded},
+                      .depth = rows_,
+                      .accumulate = accumulate});
+    if (layer > 0) propagate(transposed, layer, gradient, accumulate);
+  }
+}
+
+template class Pass<float>;
+template class Pass<double>;
+
+}  // namespace saltus::cpu

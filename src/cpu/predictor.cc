@@ -1,0 +1,77 @@
+#include <algorithm>
+
+#include "cpu/pass.h"
+#include "cpu/subnormals.h"
+#include "engine.h"
+
+namespace saltus {
+namespace {
+
+template <class T>
+class CpuPredictor final : public Predictor<T> {
+  using Scratch = typename Predictor<T>::Scratch;
+
+ public:
+  CpuPredictor(const Shape& shape, std::span<const T> parameters)
+      : layout_(shape), parameters_(layout_.pack(parameters)) {}
+
+  std::unique_ptr<Scratch> scratch(std::size_t rows) const override {
+    return std::make_unique<CpuScratch>(layout_, rows);
+  }
+
+  void forward(const Inputs<T>& inputs, std::size_t first, std::size_t count, std::size_t layer,
+               T* out, Scratch& scratch) const override {
+    const cpu::FlushSubnormals flush;
+    cpu::Pass<T>& pass = static_cast<CpuScratch&>(scratch).pass;
+    const std::size_t units = layout_.shape.layers[layer].units;
+    for (std::size_t done = 0; done < count; done += pass.capacity()) {
+      pass.load(inputs, first + done, std::min(pass.capacity(), count - done));
+      pass.predict(parameters_.data(), layer, out + done * units);
+    }
+  }
+
+ private:
+  struct CpuScratch final : Scratch {
+    CpuScratch(const cpu::Layout<T>& layout, std::size_t rows) : pass(layout, rows, false) {}
+    cpu::Pass<T> pass;
+  };
+
+  cpu::Layout<T> layout_;
+  cpu::Buffer<T> parameters_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Predictor<T>> make_predictor(const Shape& shape, std::span<const T> parameters) {
+  return std::make_unique<CpuPredictor<T>>(shape, parameters);
+}
+
+template <class T>
+void evaluate_activation(Activation activation, double leaky_slope, std::span<const T> points,
+                         std::span<T> values, std::span<T> slopes) {
+  const cpu::Kernels<T>& kernel = cpu::kernels<T>();
+  // One point to a row, which is the direction in which softmax runs.
+  const std::size_t stride = kernel.padding;
+  cpu::Buffer<T> in(points.size() * stride);
+  cpu::Buffer<T> out(in.size());
+  cpu::Buffer<T> derivatives(in.size());
+  for (std::size_t i = 0; i < points.size(); ++i) in[i * stride] = points[i];
+  kernel.activate(activation, static_cast<T>(leaky_slope),
+                  {in.data(), out.data(), derivatives.data(), stride, {points.size(), stride}});
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const T value = values[i] = out[i * stride];
+    slopes[i] = activation == Activation::softmax ? value * (1 - value) : derivatives[i * stride];
+  }
+}
+
+std::string instruction_set() { return cpu::kernels<float>().name; }
+
+template std::unique_ptr<Predictor<float>> make_predictor(const Shape&, std::span<const float>);
+template std::unique_ptr<Predictor<double>> make_predictor(const Shape&, std::span<const double>);
+template void evaluate_activation(Activation, double, std::span<const float>, std::span<float>,
+                                  std::span<float>);
+template void evaluate_activation(Activation, double, std::span<const double>, std::span<double>,
+                                  std::span<double>);
+
+}  // namespace saltus

@@ -1,0 +1,148 @@
+// The only device boundary: training steps and forward passes, in float or double.
+// The same call gives the same bits on any number of threads.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/random.h"
+#include "base/workers.h"
+#include "network/network.h"
+
+namespace saltus {
+
+using RowList = std::vector<std::uint32_t>;
+using RowSpan = std::span<const std::uint32_t>;
+
+/// Network inputs: dense [rows, inputs], or compressed sparse rows when `starts` is set.
+template <class T>
+struct Inputs {
+  const T* values = nullptr;
+  const std::int64_t* starts = nullptr;
+  const std::int32_t* columns = nullptr;
+};
+
+template <class T>
+struct Examples {
+  Inputs<T> inputs{};
+  const T* targets = nullptr;  // [rows, outputs]; for softmax, [rows] of class numbers
+  const T* weights = nullptr;  // [rows]; null weighs each row 1
+};
+
+/// The numbers that each row has in Examples::targets.
+inline std::size_t target_count(const Shape& shape) {
+  return shape.layers.back().activation == Activation::softmax ? 1 : shape.outputs();
+}
+
+/// A batch's loss is the weighted sum of its rows' losses, over the number of rows.
+struct Objective {
+  Loss loss = Loss::squared;
+  double label_smoothing = 0;
+  double huber_delta = 1;
+  double quantile = 0.5;
+  bool over_total_weight = false;  // divide by the batch's weight instead
+  double penalty = 0;              // adds penalty / 2 × Σ weights² to that sum
+};
+
+/// Multipliers of the learning rate and the weight decay for one block of parameters.
+struct BlockPace {
+  double rate = 1;
+  double decay = 1;
+};
+
+struct Descent {
+  Optimizer optimizer = Optimizer::adam;
+  double momentum = 0.9;
+  bool nesterov = false;
+  double beta2 = 0.999;
+  double epsilon = 1e-8;
+  double clip = 0;
+  std::size_t batch_size = 1;
+  bool alone = true;  // no other network trains beside it, so batches are cut up for threads
+  std::vector<BlockPace> blocks{};  // as blocks_of; if empty, one rate, and only weights decay
+};
+
+struct Pace {
+  double rate = 0;
+  double decay = 0;
+  double dropout = 0;
+};
+
+struct Epoch {
+  RowSpan order;
+  std::function<Pace(std::uint64_t step)> pace;
+  Random random{0};                     // for dropout
+  std::function<bool()> should_stop{};  // polled every few milliseconds
+};
+
+struct EpochResult {
+  double loss = 0;  // the mean over the rows seen; not finite if training diverged
+  bool complete = true;
+};
+
+/// All that training needs to go on, in the order of blocks_of. Empty moments are zeros.
+template <class T>
+struct LearnerState {
+  std::vector<T> parameters{};
+  std::vector<T> first_moments{};
+  std::vector<T> second_moments{};
+  std::uint64_t steps = 0;
+};
+
+/// One network in training.
+template <class T>
+class Learner {
+ public:
+  virtual ~Learner() = default;
+
+  virtual EpochResult train(const Examples<T>& examples, const Epoch& epoch, Workers& workers) = 0;
+  /// The objective over `rows` as one batch, without dropout.
+  virtual double loss(const Examples<T>& examples, RowSpan rows, Workers& workers) = 0;
+  /// The same, and its gradient.
+  virtual double gradient(const Examples<T>& examples, RowSpan rows, std::span<T> gradient,
+                          Workers& workers) = 0;
+
+  virtual std::vector<T> parameters() const = 0;
+  virtual LearnerState<T> state() const = 0;
+  virtual void restore(const LearnerState<T>& state) = 0;
+};
+
+/// One network, ready to predict. It is const, and each thread brings its own Scratch.
+template <class T>
+class Predictor {
+ public:
+  class Scratch {
+   public:
+    virtual ~Scratch() = default;
+  };
+
+  virtual ~Predictor() = default;
+
+  /// For calls of about `rows` rows; larger ones work too.
+  virtual std::unique_ptr<Scratch> scratch(std::size_t rows) const = 0;
+  /// Writes the activations of `layer`, [count, units], for the rows from `first`.
+  virtual void forward(const Inputs<T>& inputs, std::size_t first, std::size_t count,
+                       std::size_t layer, T* out, Scratch& scratch) const = 0;
+};
+
+template <class T>
+std::unique_ptr<Learner<T>> make_learner(const Shape& shape, const Objective& objective,
+                                         const Descent& descent, const LearnerState<T>& start);
+
+template <class T>
+std::unique_ptr<Predictor<T>> make_predictor(const Shape& shape, std::span<const T> parameters);
+
+/// An activation's value and derivative at each of `points`, as the networks compute them.
+template <class T>
+void evaluate_activation(Activation activation, double leaky_slope, std::span<const T> points,
+                         std::span<T> values, std::span<T> slopes);
+
+/// The vector instructions in use, such as "AVX2".
+std::string instruction_set();
+
+}  // namespace saltus

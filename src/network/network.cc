@@ -1,0 +1,63 @@
+#include "network/network.h"
+
+#include "base/fail.h"
+#include "base/limits.h"
+
+namespace saltus {
+
+Layer hidden_layer(std::size_t units, Activation activation) {
+  return {units, activation, activation == Activation::prelu};
+}
+
+std::string Block::name() const {
+  constexpr auto kRoles = spellings("weight", "bias", "blend");
+  return fmt::format("layer{}.{}", layer, kRoles.at(static_cast<std::size_t>(role)));
+}
+
+std::vector<Block> blocks_of(const Shape& shape) {
+  std::vector<Block> blocks;
+  std::size_t offset = 0;
+  const auto add = [&](Role role, std::size_t layer, std::size_t rows, std::size_t columns) {
+    blocks.push_back({role, layer, rows, columns, offset});
+    offset += rows * columns;
+  };
+  for (std::size_t l = 0; l < shape.layers.size(); ++l) {
+    const Layer& layer = shape.layers[l];
+    add(Role::weight, l, shape.fan_in(l), layer.units);
+    if (shape.bias) add(Role::bias, l, 1, layer.units);
+    if (layer.blended) add(Role::blend, l, 1, layer.units);
+  }
+  return blocks;
+}
+
+std::size_t parameter_count(const Shape& shape) {
+  const Block last = blocks_of(shape).back();
+  return last.offset + last.size();
+}
+
+void check_shape(const Shape& shape, std::size_t copies) {
+  if (shape.layers.empty() || shape.layers.size() > limits::kLayers) {
+    misuse("a network has from 1 to {}. Change --layers.", counted(limits::kLayers, "layer"));
+  }
+  for (std::size_t l = 0; l <= shape.layers.size(); ++l) {
+    if (shape.fan_in(l) == 0 || shape.fan_in(l) > limits::kUnits) {
+      misuse("a layer has from 1 to {}, not {}. Change --layers, or --ignore some columns.",
+             counted(limits::kUnits, "unit"), grouped(shape.fan_in(l)));
+    }
+  }
+  for (std::size_t l = 0; l + 1 < shape.layers.size(); ++l) {
+    const Activation activation = shape.layers[l].activation;
+    if (activation == Activation::softmax || activation == Activation::exp) {
+      misuse("{} suits only the output layer. Choose another --activation.", name_of(activation));
+    }
+  }
+  if (shape.layers.back().blended || shape.layers.back().activation == Activation::prelu) {
+    misuse("prelu suits only hidden layers. Use --output-activation leaky_relu.");
+  }
+  if (parameter_count(shape) > limits::kParameters / copies) {
+    misuse("the model would have {}, past the limit of {}. Use smaller --layers.",
+           counted(parameter_count(shape) * copies, "parameter"), grouped(limits::kParameters));
+  }
+}
+
+}  // namespace saltus
