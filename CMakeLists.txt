@@ -18,8 +18,10 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 
 # Only the multiply-adds that the code asks for are fused, so that results do not vary by inlining.
-add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
-                    $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-fno-semantic-interposition -Wno-restrict)  # GCC 12 misfires on std::string
+endif()
 if(SALTUS_DEVELOP)
   add_compile_options(-Werror)
 endif()
@@ -37,6 +39,13 @@ target_link_libraries(saltus_core PUBLIC
 # Tiles are arrays of vectors, which SVE and RVV forbid; SSSE3 and AVX3_DL would add nothing.
 set_source_files_properties(src/cpu/kernels.cc PROPERTIES COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
+add_executable(saltus_cli ${cli_sources})
+set_target_properties(saltus_cli PROPERTIES OUTPUT_NAME saltus)
+target_link_libraries(saltus_cli PRIVATE saltus_core CLI11::CLI11)
+set_source_files_properties(cli/arguments.cc PROPERTIES
+                            COMPILE_DEFINITIONS SALTUS_VERSION="${PROJECT_VERSION}")
 
 if(SALTUS_DEVELOP)
   add_executable(saltus_bench bench/engine.cc)

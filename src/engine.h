@@ -11,13 +11,11 @@
 #include <vector>
 
 #include "base/random.h"
+#include "base/rows.h"
 #include "base/workers.h"
 #include "network/network.h"
 
 namespace saltus {
-
-using RowList = std::vector<std::uint32_t>;
-using RowSpan = std::span<const std::uint32_t>;
 
 /// Network inputs: dense [rows, inputs], or compressed sparse rows when `starts` is set.
 template <class T>

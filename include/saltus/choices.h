@@ -50,8 +50,8 @@ constexpr auto names_of(Init /*tag*/) {
 enum class Scaling { robust, standard, none };
 constexpr auto names_of(Scaling /*tag*/) { return spellings("robust", "standard", "none"); }
 
-enum class Split { stratified, ordered };
-constexpr auto names_of(Split /*tag*/) { return spellings("stratified", "ordered"); }
+enum class Split { stratified, ordered, grouped };
+constexpr auto names_of(Split /*tag*/) { return spellings("stratified", "ordered", "grouped"); }
 
 enum class Recipe { plain };
 constexpr auto names_of(Recipe /*tag*/) { return spellings("plain"); }

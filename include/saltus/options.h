@@ -68,6 +68,7 @@ struct TrainOptions {
   std::optional<double> time_limit{};
   std::optional<double> validation{};
   std::optional<Split> split{};
+  std::string group{};
   std::uint64_t seed = 0;
 
   int threads = 0;
@@ -123,6 +124,7 @@ void visit_model_options(Options& o, Visit&& visit) {
   visit("time_limit", o.time_limit, "Stop after this many seconds");
   visit("validation", o.validation, "The share of rows held out; 0 trains on all of them");
   visit("split", o.split, "How held-out rows are chosen");
+  visit("group", o.group, "A column whose equal values must stay on one side of a split");
   visit("seed", o.seed, "The seed of all random choices");
 }
 

@@ -59,7 +59,7 @@ struct Column {
   Kind kind = Kind::number;
   Numbers numbers{};                          ///< Numbers; or dates, as seconds since 1970.
   std::vector<std::int32_t> codes{};          ///< Positions in `categories`; -1 is missing.
-  std::vector<std::string> categories{};      ///< Distinct and, from a file, sorted.
+  std::vector<std::string> categories{};      ///< Each stands once.
   std::map<double, std::string> spellings{};  ///< How a file wrote its few distinct numbers.
   std::string format{};                       ///< The decimal mark or date format that was found.
   std::string reason{};                       ///< Why the column is ignored.
@@ -82,9 +82,8 @@ struct Origin {
 
 struct Table {
   std::vector<Column> columns{};
-  std::size_t rows = columns.empty()
-                         ? 0
-                         : columns.front().numbers.size() + columns.front().codes.size();
+  std::size_t rows =
+      columns.empty() ? 0 : columns.front().numbers.size() + columns.front().codes.size();
   Origin origin{};
   std::vector<std::string> warnings{};
 };
@@ -130,6 +129,10 @@ void visit_read_options(Options& o, Visit&& visit) {
 
 /// Reads a delimited text file, gzipped or not. The path "-" is standard input.
 Table read_table(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// Reads a file with the same columns as `table`, each as the kind that it has there.
+Table read_like(const Table& table, const std::filesystem::path& path,
+                const ReadOptions& options = {});
 
 /// How training would treat a column.
 struct ColumnReport {

@@ -50,7 +50,8 @@ std::optional<std::size_t> core_quota(const fs::path& root) {
     const auto fields = split(line, ':');  // hierarchy, controllers, path
     if (fields.size() < 3) continue;
     const auto controllers = split(fields[1], ',');
-    if (!fields[1].empty() && std::count(controllers.begin(), controllers.end(), "cpu") == 0) continue;
+    if (!fields[1].empty() && std::count(controllers.begin(), controllers.end(), "cpu") == 0)
+      continue;
     for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
       const auto quota = quota_of(root / "sys/fs/cgroup" / fields[1] / group);
       if (quota) tightest = std::min(*quota, tightest.value_or(*quota));

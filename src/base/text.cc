@@ -27,7 +27,8 @@ std::optional<std::string> mapped(std::string_view text, int options) {
 }
 
 bool controls_terminal(utf8proc_int32_t point) {
-  const bool reorders = (point >= 0x202a && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+  const bool reorders =
+      (point >= 0x202a && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
   return reorders || utf8proc_category(point) == UTF8PROC_CATEGORY_CC;
 }
 
@@ -44,6 +45,8 @@ std::string fold_case(std::string_view text) {
 }
 
 std::string_view trimmed(std::string_view text) {
+  const auto is_ink = [](char c) { return c > ' ' && c < 0x7f; };
+  if (!text.empty() && is_ink(text.front()) && is_ink(text.back())) return text;
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view space : {" ", "\t", "\r", "\n", "\u00a0"}) {
@@ -78,6 +81,16 @@ std::string printable(std::string_view text) {
     text.remove_prefix(character.size());
   }
   return result;
+}
+
+std::size_t display_width(std::string_view text) {
+  std::size_t width = 0;
+  for (utf8proc_int32_t point = 0; !text.empty(); width += utf8proc_charwidth(point)) {
+    const auto size = utf8proc_iterate(bytes_of(text), std::ssize(text), &point);
+    if (size < 0) return width + text.size();
+    text.remove_prefix(size);
+  }
+  return width;
 }
 
 std::string quote(std::string_view text) {

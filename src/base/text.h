@@ -16,8 +16,14 @@ std::string fold_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 
+inline void append(std::vector<std::string>& texts, const std::vector<std::string>& more) {
+  texts.insert(texts.end(), more.begin(), more.end());
+}
+
 /// With control characters and stray bytes as escapes, so that a terminal cannot act on them.
 std::string printable(std::string_view text);
+/// The terminal columns that printable text takes.
+std::size_t display_width(std::string_view text);
 /// Printable, shortened and in quotes.
 std::string quote(std::string_view text);
 /// The first few, each quoted.

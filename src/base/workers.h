@@ -36,7 +36,12 @@ class Workers {
   void for_each(std::size_t count, const Work& work) {
     std::atomic<std::size_t> next = 0;
     run(std::clamp<std::size_t>(count, 1, threads_), [&](std::size_t part) {
-      for (std::size_t item = next++; item < count; item = next++) work(item, part);
+      try {
+        for (std::size_t item = next++; item < count; item = next++) work(item, part);
+      } catch (...) {
+        next = count;  // the other threads stop too
+        throw;
+      }
     });
   }
 

@@ -32,7 +32,8 @@ HWY_INLINE V decay(V x) {
 template <class V>
 HWY_INLINE Point<V> rectify(V x, Point<V> below) {
   const auto is_below = x <= like(x, 0);  // false for NaN, which so reaches the loss
-  return {hn::IfThenElse(is_below, below.value, x), hn::IfThenElse(is_below, below.slope, like(x, 1))};
+  return {hn::IfThenElse(is_below, below.value, x),
+          hn::IfThenElse(is_below, below.slope, like(x, 1))};
 }
 
 template <class V>
@@ -114,7 +115,8 @@ HWY_INLINE Point<V> softsign(V x) {
 template <class V>
 HWY_INLINE Point<V> hard_sigmoid(V x) {
   const V sixth = like(x, 1.0 / 6);
-  return {clamp((x + like(x, 3)) * sixth, 0, 1), hn::IfThenElseZero(hn::Abs(x) < like(x, 3), sixth)};
+  return {clamp((x + like(x, 3)) * sixth, 0, 1),
+          hn::IfThenElseZero(hn::Abs(x) < like(x, 3), sixth)};
 }
 
 template <class V>

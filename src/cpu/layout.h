@@ -39,7 +39,8 @@ struct Layout {
       if (block.role == Role::blend) layer.blend = slots.back();
       if (block.role != Role::weight) continue;
       layer.weights = slots.back();
-      if (block.layer > 0) layer.transposed = place(transposed_size, pad(block.columns), block.rows);
+      if (block.layer > 0)
+        layer.transposed = place(transposed_size, pad(block.columns), block.rows);
     }
     size = round_up(size, kCacheLine / sizeof(T));
   }

@@ -118,7 +118,8 @@ class CpuLearner final : public Learner<T> {
       noise_.resize(Noise<T>::kOffsets + layout_.pad(widest));
       // Evenly spread and then shuffled, so that the share dropped is just the rate.
       const auto size = static_cast<T>(noise_.size());
-      for (std::size_t i = 0; i < noise_.size(); ++i) noise_[i] = (static_cast<T>(i) + T{0.5}) / size;
+      for (std::size_t i = 0; i < noise_.size(); ++i)
+        noise_[i] = (static_cast<T>(i) + T{0.5}) / size;
       random.shuffle(noise_);
     }
     return noise_.data();
@@ -130,7 +131,8 @@ class CpuLearner final : public Learner<T> {
     const RowSpan order = epoch.order.subspan(first);
     Batch batch{examples, order, rows, divisor(examples, order.first(rows)), true};
     if (pace.dropout > 0) {
-      batch.noise = {static_cast<T>(pace.dropout), noise_table(epoch.random), epoch.random.fork(first)};
+      batch.noise = {static_cast<T>(pace.dropout), noise_table(epoch.random),
+                     epoch.random.fork(first)};
     }
     const double value = run(batch, workers);
     weights_.descend(shards(batch), pace, objective_.penalty / batch.divisor, workers,
@@ -169,7 +171,8 @@ class CpuLearner final : public Learner<T> {
           std::min(first + rows < end ? first + rows : begin + batch.rows, batch.order.size()));
       pass.load(batch.examples, batch.order.subspan(first, rows),
                 later.first(std::min(height, later.size())));
-      total += pass.loss(weights_.parameters(), objective_, static_cast<T>(1 / batch.divisor), noise);
+      total +=
+          pass.loss(weights_.parameters(), objective_, static_cast<T>(1 / batch.divisor), noise);
       if (batch.learns) {
         pass.backward(weights_.transposed(), &gradients_[shard * layout_.size], first > begin);
       }

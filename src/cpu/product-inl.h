@@ -30,7 +30,9 @@ HWY_INLINE void multiply_tile(const Product<T>& p, std::size_t row, std::size_t 
   const std::size_t corner = row * c_stride + column;
   T* HWY_RESTRICT c = p.c.data + corner;
   Vec<T> sums[Rows * Vectors];
-  const auto place = [&](std::size_t i) { return i / Vectors * c_stride + i % Vectors * kLanes<T>; };
+  const auto place = [&](std::size_t i) {
+    return i / Vectors * c_stride + i % Vectors * kLanes<T>;
+  };
   if (p.accumulate) {
 #pragma GCC unroll 24
     for (std::size_t i = 0; i < Rows * Vectors; ++i) sums[i] = load(c + place(i));

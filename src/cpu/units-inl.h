@@ -41,7 +41,8 @@ HWY_INLINE std::pair<Vec<T>, Vec<T>> softmax_at(const Units<T>& u, std::size_t c
     total += e;
   }
   const Vec<T> inverse = splat(T{1}) / total;
-  for (std::size_t i = column; i < end; i += u.stride) store(load(u.values + i) * inverse, u.values + i);
+  for (std::size_t i = column; i < end; i += u.stride)
+    store(load(u.values + i) * inverse, u.values + i);
   return {largest, total};
 }
 

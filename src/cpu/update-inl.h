@@ -50,7 +50,8 @@ HWY_INLINE Vec<T> step(const Update<T>& u, std::size_t i, Vec<T> gradient) {
     return u.nesterov ? hn::MulAdd(splat(u.momentum), velocity, plain) : velocity;
   } else {
     const Vec<T> spread = hn::Sqrt(track(u.second_moments + i, u.beta2, gradient * gradient));
-    if constexpr (kind == Optimizer::adam) gradient = track(u.first_moments + i, u.momentum, gradient);
+    if constexpr (kind == Optimizer::adam)
+      gradient = track(u.first_moments + i, u.momentum, gradient);
     return splat(u.rate) * gradient / (spread + splat(u.epsilon));
   }
 }

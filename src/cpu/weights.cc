@@ -83,8 +83,9 @@ template <class T>
 double Weights<T>::gather(const Shards<T>& gradient, Workers& workers, std::size_t threads) {
   for_each_piece(workers, threads, [&](std::size_t p) {
     const Piece& piece = pieces_[p];
-    norms_[p] = layout_.kernel.gather({gradient.first + piece.offset, gradient.count, gradient.spacing},
-                                      piece.stride, piece.extent);
+    norms_[p] =
+        layout_.kernel.gather({gradient.first + piece.offset, gradient.count, gradient.spacing},
+                              piece.stride, piece.extent);
   });
   return std::accumulate(norms_.begin(), norms_.end(), 0.0);
 }

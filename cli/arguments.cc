@@ -1,0 +1,197 @@
+#include "arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <type_traits>
+
+#include "commands.h"
+#include "console.h"
+#include "values.h"
+
+namespace saltus::cli {
+namespace {
+
+// Turns each visited option into a flag of one command.
+class Flags {
+ public:
+  Flags(CLI::App& app, std::string group) : app_(app), group_(std::move(group)) {}
+
+  template <class Field>
+  void operator()(std::string name, Field& field, const std::string& help) const {
+    std::replace(name.begin(), name.end(), '_', '-');
+    const auto set = [&field](const std::string& text) { parse(text, field); };
+    if constexpr (std::is_same_v<Field, bool>) {
+      app_.add_flag("--" + name, field, wrapped(help))->group(group_);
+    } else if constexpr (std::is_same_v<Field, std::optional<bool>>) {
+      add(name, {"yes|no"}, help, set)->expected(0, 1)->default_str("yes");
+      app_.add_flag_callback("--no-" + name, [&field] { field = false; })->group("");
+    } else {
+      add(name, hint(field), help, set);
+    }
+  }
+
+  CLI::Option* add(const std::string& name, const Hint& hint, const std::string& help,
+                   const std::function<void(const std::string&)>& set) const {
+    const auto set_all = [name, set](const CLI::results_t& texts) {
+      try {
+        std::for_each(texts.begin(), texts.end(), set);
+      } catch (const UsageError& error) {
+        misuse("--{}: {}", name, error.what());
+      }
+      return true;
+    };
+    return app_.add_option("--" + name, set_all, wrapped(help + hint.choices))
+        ->option_text(hint.placeholder)
+        ->multi_option_policy(hint.repeats ? CLI::MultiOptionPolicy::TakeAll
+                                           : CLI::MultiOptionPolicy::TakeLast)
+        ->group(group_);
+  }
+
+ private:
+  static std::string wrapped(const std::string& help) { return wrap(help, 66); }
+
+  CLI::App& app_;
+  std::string group_;
+};
+
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version", "saltus " SALTUS_VERSION);
+    app_.get_formatter()->column_width(32);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Start with:  saltus train data.csv --target COLUMN\n"
+        "Each command has its own --help.");
+    add_train();
+    add_predict();
+    add_evaluate();
+    add_cv();
+    add_describe();
+  }
+
+  std::optional<Arguments> parse(int count, char** words) {
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+      return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+      const auto chosen = app_.get_subcommands();
+      misuse("{}. See saltus {}--help.", error.what(),
+             chosen.empty() ? "" : chosen[0]->get_name() + " ");
+    }
+    if (args_.command == nullptr) {
+      fmt::print(stderr, "{}", app_.help());
+      misuse("name a command.");
+    }
+    return args_;
+  }
+
+ private:
+  CLI::App& add_command(const char* name, const char* help, void (*command)(Arguments&),
+                        const std::string& example) {
+    CLI::App& app = *app_.add_subcommand(name, help)->footer("Example:  saltus " + example);
+    app.callback([this, command] { args_.command = command; });
+    return app;
+  }
+
+  void take_model(CLI::App& app) {
+    app.add_option("MODEL", args_.model, "A model file")->required()->type_name("");
+  }
+  void take_json(CLI::App& app) { app.add_flag("--json", args_.json, "Print the result as JSON"); }
+
+  void take_table(CLI::App& app) {
+    app.add_option("FILE", args_.file, "A table, such as a CSV file; - is standard input")
+        ->required()
+        ->type_name("");
+    visit_read_options(args_.reading, Flags(app, "Reading"));
+  }
+
+  void take_training(CLI::App& app) {
+    const Flags flags(app, "Training");
+    const auto visit = [&](const std::string& name, auto& field, const char* help) {
+      if (name != "validation") flags(name, field, help);
+    };
+    visit_model_options(args_.training, visit);
+    flags.add("validation", {"SHARE|FILE"},
+              "The share of rows held out, or a file of rows; 0 trains on all rows",
+              [this](const std::string& text) {
+                args_.training.validation = parse_number(text, '.');
+                if (!args_.training.validation) args_.validation_file = text;
+              });
+    flags("weights", args_.weights_file, "A JSON file of starting weights");
+    visit_run_options(args_.training, flags);
+    app.add_flag("-q,--quiet", args_.quiet, "Show no progress");
+  }
+
+  void take_predicting(CLI::App& app) {
+    const Flags flags(app, "Options");
+    flags("threshold", args_.predicting.threshold,
+          "The probability from which the positive label is chosen");
+    flags("threads", args_.predicting.threads, "Most threads to use (default: the cores allowed)");
+  }
+
+  void add_train() {
+    CLI::App& app = add_command("train", "Train a model on a table", run_train,
+                                "train homes.csv --target price");
+    app.add_option("-o,--output", args_.output, "The model file (default: FILE's stem + .saltus)")
+        ->type_name("MODEL");
+    app.add_flag("--force", args_.force, "Replace the default model file");
+    app.add_option("--history", args_.history_file, "Write each epoch's losses as CSV")
+        ->type_name("FILE");
+    take_json(app);
+    take_training(app);
+    take_table(app);
+  }
+
+  void add_predict() {
+    CLI::App& app = add_command("predict", "Write a prediction for each row, as CSV", run_predict,
+                                "predict homes.saltus new.csv --keep id -o prices.csv");
+    take_model(app);
+    app.add_option("-o,--output", args_.output, "Where to write (default: standard output)")
+        ->type_name("OUT");
+    Flags(app, "Options")("keep", args_.predicting.keep,
+                          "Input columns to copy in front of the predictions");
+    app.add_flag("--json", args_.json, "Write a JSON list of rows, not CSV");
+    take_predicting(app);
+    take_table(app);
+  }
+
+  void add_evaluate() {
+    CLI::App& app = add_command("evaluate", "Score a model on rows with known targets",
+                                run_evaluate, "evaluate homes.saltus test.csv");
+    take_model(app);
+    take_json(app);
+    take_predicting(app);
+    take_table(app);
+  }
+
+  void add_cv() {
+    CLI::App& app = add_command("cv", "Cross-validate any training settings", run_cv,
+                                "cv homes.csv --target price --folds 10");
+    Flags(app, "Options")("folds", args_.folds,
+                          "How many folds (default: 5); --split and --group choose their kind");
+    take_json(app);
+    take_training(app);
+    take_table(app);
+  }
+
+  void add_describe() {
+    CLI::App& app =
+        add_command("describe", "Show how a table is read", run_describe, "describe homes.csv");
+    take_json(app);
+    take_table(app);
+  }
+
+  Arguments args_;
+  CLI::App app_{"Saltus trains backpropagation networks on tables.", "saltus"};
+};
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(int count, char** words) {
+  return Parser().parse(count, words);
+}
+
+}  // namespace saltus::cli

@@ -1,0 +1,42 @@
+// Text for a person at a terminal.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "saltus/options.h"
+
+namespace saltus::cli {
+
+using Row = std::vector<std::string>;
+
+/// Breaks lines at spaces.
+std::string wrap(const std::string& text, std::size_t width);
+/// Aligns printable cells in columns. `right` has an 'r' for each that is set to the right.
+std::string aligned(const std::vector<Row>& rows, const std::string& right = "");
+/// Four significant digits, or a dash for nothing.
+std::string figure(std::optional<double> value);
+
+/// To standard output. Throws if that fails.
+void print(const std::string& text);
+void warn(const std::vector<std::string>& warnings);
+
+/// A progress bar on standard error, if that is a terminal. It is wiped at the end.
+class ProgressBar {
+ public:
+  explicit ProgressBar(const TrainOptions& options, bool quiet);
+  ~ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+
+  bool show(const EpochReport& report);
+
+ private:
+  bool enabled_;
+  std::optional<double> time_limit_;
+  std::optional<EpochReport> first_;
+  double shown_at_ = -1;
+};
+
+}  // namespace saltus::cli

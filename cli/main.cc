@@ -1,0 +1,42 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "arguments.h"
+#include "base/files.h"
+#include "base/text.h"
+
+namespace {
+
+void end_cleanly(int signal) {
+  saltus::OutputFile::discard_pending();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+int report(const char* message, int status) {
+  std::fputs(fmt::format("saltus: {}\n", saltus::printable(message)).c_str(), stderr);
+  return status;
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, end_cleanly) == SIG_IGN)
+      std::signal(signal, SIG_IGN);  // as under nohup
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error that can be reported
+  try {
+    if (auto arguments = saltus::cli::parse_arguments(count, words)) arguments->command(*arguments);
+    return 0;
+  } catch (const saltus::UsageError& error) {
+    return report(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory. Use fewer rows or columns, or smaller --layers.", 1);
+  } catch (const std::exception& error) {
+    return report(error.what(), 1);
+  }
+}

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "saltus/results.h"
+
+namespace saltus {
+
+struct PredictOptions {
+  std::optional<double> threshold{};  ///< In place of the model's own.
+  int threads = 0;
+  Names keep{};       ///< Input columns that `predict_file` copies in front of its own.
+  bool json = false;  ///< `predict_file` writes a JSON list of rows, not CSV.
+  std::function<bool()> interrupted{};
+};
+
+struct ModelData;
+
+/// A trained model. It never changes, is cheap to copy, and may be shared between threads.
+class Model {
+ public:
+  explicit Model(ModelData data);
+
+  static Model load(const std::filesystem::path& path);
+  static Model from_bytes(std::string_view bytes, const std::string& name = "the model");
+  /// Replaces the file whole, or not at all.
+  void save(const std::filesystem::path& path) const;
+  std::string to_bytes() const;
+
+  Task task() const;
+  Names targets() const;
+  /// The columns that prediction needs.
+  Names features() const;
+  /// Sorted, and spelled as in the training table; none for a regression.
+  const std::vector<std::string>& labels(std::size_t target = 0) const;
+  /// The options it was trained with, the recipe's among them.
+  const TrainOptions& options() const;
+  /// Empty in a loaded model.
+  const Summary& summary() const;
+  /// The dense layers of its first network.
+  std::vector<LayerWeights> weights() const;
+
+  /// Reads a file, each column as the kind that it had in training.
+  Table read(const std::filesystem::path& path, const ReadOptions& options = {}) const;
+  Predictions predict(const Table& table, const PredictOptions& options = {}) const;
+  Scores evaluate(const Table& table, const PredictOptions& options = {}) const;
+  /// The outputs of a hidden layer (from 0), as [rows, units]; an ensemble's stand side by side.
+  std::vector<float> hidden(const Table& table, std::size_t layer) const;
+
+  /// Writes predictions as CSV, a piece of `input` at a time, and returns the warnings.
+  /// "-" is standard input or output.
+  std::vector<std::string> predict_file(const std::filesystem::path& input,
+                                        const std::filesystem::path& output,
+                                        const PredictOptions& options = {},
+                                        const ReadOptions& reading = {}) const;
+  Scores evaluate_file(const std::filesystem::path& input, const PredictOptions& options = {},
+                       const ReadOptions& reading = {}) const;
+
+  /// For Saltus's own use.
+  const ModelData& data() const { return *data_; }
+
+ private:
+  std::shared_ptr<const ModelData> data_;
+};
+
+}  // namespace saltus

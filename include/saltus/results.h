@@ -1,0 +1,84 @@
+// What training, prediction and evaluation give back.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "saltus/options.h"
+
+namespace saltus {
+
+struct Predictions {
+  std::size_t rows = 0;
+  std::size_t targets = 0;
+  std::size_t classes = 0;
+  std::vector<double> values{};         ///< [rows, targets]: a number, or a position in `labels`.
+  std::vector<double> probabilities{};  ///< [rows, classes]; for multi-label, one for each target.
+  std::vector<std::vector<std::string>> labels{};  ///< Of each target.
+  std::vector<std::string> warnings{};
+
+  double value(std::size_t row, std::size_t target = 0) const {
+    return values.at(row * targets + target);
+  }
+  const std::string& label(std::size_t row, std::size_t target = 0) const {
+    return labels.at(target).at(static_cast<std::size_t>(value(row, target)));
+  }
+};
+
+struct ClassScores {
+  std::string label{};  ///< For multi-label, the target's name.
+  std::size_t rows = 0;
+  std::size_t predicted = 0;
+  std::size_t correct = 0;
+
+  std::optional<double> precision() const { return share_of(predicted); }
+  std::optional<double> recall() const { return share_of(rows); }
+
+ private:
+  std::optional<double> share_of(std::size_t whole) const {
+    if (whole == 0) return std::nullopt;
+    return static_cast<double>(correct) / static_cast<double>(whole);
+  }
+};
+
+/// A score is absent if it does not fit the task, or is undefined on these rows.
+struct Scores {
+  std::size_t rows = 0;
+  std::optional<double> accuracy{}, log_loss{}, auc{}, rmse{}, mae{}, r2{};
+  std::optional<double> best_threshold{}, best_f1{};  ///< The binary threshold that maximises F1.
+  std::vector<ClassScores> classes{};
+  std::vector<std::vector<std::size_t>> confusion{};  ///< [actual][predicted], up to 100 classes.
+  std::vector<std::string> warnings{};
+};
+
+/// Calls `visit(name, optional value)` for each of the main scores.
+template <class S, class Visit>
+void visit_scores(S& scores, Visit&& visit) {
+  visit("accuracy", scores.accuracy);
+  visit("log_loss", scores.log_loss);
+  visit("auc", scores.auc);
+  visit("rmse", scores.rmse);
+  visit("mae", scores.mae);
+  visit("r2", scores.r2);
+}
+
+/// What happened in training.
+struct Summary {
+  bool task_guessed = false;
+  std::size_t rows = 0;  ///< With a target.
+  std::size_t rows_without_target = 0;
+  std::vector<ColumnReport> ignored{};
+  int epochs = 0;
+  int best_epoch = 0;
+  Ending ending = Ending::epochs;
+  bool validated = false;  ///< If not, the scores are on the training rows.
+  Scores scores{};
+  Scores baseline{};  ///< Of a constant guess, on the same rows.
+  std::vector<EpochReport> history{};
+  std::vector<std::string> warnings{};
+  double seconds = 0;
+};
+
+}  // namespace saltus

@@ -1,0 +1,10 @@
+// Saltus: backpropagation networks for tables.
+//
+//   saltus::Model model = saltus::train(saltus::read_table("homes.csv"), {.target = "price"});
+//   model.save("homes.saltus");
+#pragma once
+
+#include "saltus/error.h"
+#include "saltus/model.h"
+#include "saltus/table.h"
+#include "saltus/train.h"

@@ -1,0 +1,49 @@
+// JSON, with Saltus's choices written by name and absent values as null.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "saltus/options.h"
+
+template <saltus::Choice T>
+struct nlohmann::adl_serializer<T> {
+  template <class Json>
+  static void to_json(Json& json, T value) {
+    json = saltus::name_of(value);
+  }
+  template <class Json>
+  static void from_json(const Json& json, T& value) {
+    value = saltus::choice_named<T>(json.template get<std::string>());
+  }
+};
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  template <class Json>
+  static void to_json(Json& json, const std::optional<T>& value) {
+    json = value ? Json(*value) : Json();
+  }
+  template <class Json>
+  static void from_json(const Json& json, std::optional<T>& value) {
+    value = json.is_null() ? std::nullopt : std::optional(json.template get<T>());
+  }
+};
+
+namespace saltus {
+
+using Json = nlohmann::json;
+
+inline void to_json(Json& json, const TrainOptions& options) {
+  visit_model_options(options, [&](const char* name, const auto& field, const char* /*help*/) {
+    json[name] = field;
+  });
+}
+
+inline void from_json(const Json& json, TrainOptions& options) {
+  visit_model_options(options, [&](const char* name, auto& field, const char* /*help*/) {
+    if (json.contains(name)) json.at(name).get_to(field);
+  });
+}
+
+}  // namespace saltus

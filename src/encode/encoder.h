@@ -1,0 +1,81 @@
+// Columns to network inputs. An encoder is fitted on training rows, and travels in the model.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/workers.h"
+#include "table/binding.h"
+
+namespace saltus {
+
+/// One column's part of a row of inputs.
+///   A number or date:  (x - centre) × gain, then a cosine and a sine for each period.
+///   A category:        one input for each category.
+/// Last comes a flag for missing, if training had any.
+struct Feature {
+  std::size_t column = 0;  // in the schema
+  bool flags_missing = false;
+
+  double fill = 0;  // stands in for a missing number
+  double centre = 0;
+  double gain = 1;
+  double low = 0;  // the range seen in training
+  double high = 0;
+  std::vector<double> periods{};  // in seconds
+
+  std::vector<std::string> categories{};
+  std::vector<float> shares{};  // the inputs' training means, which an unknown category takes
+
+  bool is_category() const { return !categories.empty(); }
+  std::size_t width() const {
+    return (is_category() ? categories.size() : 1 + 2 * periods.size()) + (flags_missing ? 1 : 0);
+  }
+};
+
+struct Encoder {
+  std::vector<Feature> features{};
+  Scaling scaling = Scaling::standard;
+
+  std::size_t width() const;
+};
+
+/// Scaled numbers are held within this, so that no finite cell overflows the network.
+constexpr double kLargestInput = 1e9;
+
+/// Cells unlike those of training, counted for each feature.
+struct Surprises {
+  std::vector<std::size_t> counts;
+
+  void add(const Surprises& other);
+  std::vector<std::string> warnings(const Encoder& encoder, const Schema& schema) const;
+};
+
+/// An encoder joined to one table's columns.
+class BoundEncoder {
+ public:
+  BoundEncoder(const Encoder& encoder, Binding& binding);
+
+  /// Writes [count, width] inputs for the rows from `first`. Threads may share it.
+  void encode(std::size_t first, std::size_t count, float* out) const;
+  void encode_all(float* out, Workers& workers) const;
+  void count_surprises(std::size_t first, std::size_t count, Surprises& surprises) const;
+
+ private:
+  struct Source {
+    const Column* column;
+    std::vector<std::int32_t> known;  // each of the column's categories among the feature's
+  };
+
+  void encode_number(std::size_t f, std::size_t first, std::size_t count, float* out) const;
+  void encode_category(std::size_t f, std::size_t first, std::size_t count, float* out) const;
+
+  const Encoder& encoder_;
+  const Table& table_;
+  std::size_t width_;
+  std::vector<Source> sources_;
+};
+
+}  // namespace saltus

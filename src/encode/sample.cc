@@ -1,0 +1,77 @@
+#include "encode/sample.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "base/random.h"
+#include "table/lookup.h"
+
+namespace saltus {
+
+void fail_on_infinity(const Table& table, const Column& column, std::size_t row) {
+  fail("{}: column {} holds infinity. Make it a number, or NaN if it is missing.",
+       place_of(table, row), quote(column.name));
+}
+
+ColumnSample::ColumnSample(const Table& table, const Column& column, RowSpan rows) {
+  if (column.kind == Kind::category) {
+    counts.resize(column.categories.size());
+    for (const std::uint32_t row : rows) {
+      if (column.codes[row] < 0) continue;
+      ++present;
+      if (counts[column.codes[row]]++ == 0) ++distinct_categories;
+    }
+  } else if (column.kind != Kind::ignored) {
+    numbers.resize(rows.size());
+    for (const std::uint32_t row : rows) {
+      const double value = numbers[present] = column.numbers[row];
+      if (std::isinf(value)) fail_on_infinity(table, column, row);
+      present += std::isnan(value) ? 0 : 1;
+    }
+    numbers.resize(present);
+    low = high = numbers.empty() ? 0 : numbers[0];
+    for (const double value : numbers) {
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
+  }
+  missing = column.kind == Kind::ignored ? 0 : rows.size() - present;
+}
+
+Moments moments_of(std::span<const double> values) {
+  double largest = 0;
+  for (const double value : values) largest = std::max(largest, std::abs(value));
+  if (largest < 1e-300) return {};
+  // Scaling by a power of two is exact, and keeps the squares from overflowing or vanishing.
+  const double unit = std::ldexp(1, std::ilogb(largest));
+  const double inverse = 1 / unit;
+  const auto count = static_cast<double>(values.size());
+  const double first = values[0] * inverse;
+  double sum = 0;
+  for (const double value : values) sum += value * inverse - first;
+  const double mean = first + sum / count;
+  double squares = 0;
+  for (const double value : values) squares += (value * inverse - mean) * (value * inverse - mean);
+  return {mean * unit, std::sqrt(squares / count) * unit};
+}
+
+std::vector<double> sorted_sample(std::span<const double> values, std::size_t most) {
+  std::vector<double> sample(std::min(values.size(), most));
+  Random random(0);  // a fixed step could fall in with a cycle in the rows
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    const std::size_t start = i * values.size() / sample.size();
+    sample[i] = values[start + random.below((i + 1) * values.size() / sample.size() - start)];
+  }
+  std::sort(sample.begin(), sample.end());
+  return sample;
+}
+
+double quantile_of(std::span<const double> sorted, double share) {
+  const double place = share * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
+                   place - std::floor(place));
+}
+
+}  // namespace saltus

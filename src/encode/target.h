@@ -1,0 +1,53 @@
+// What a model predicts: its task, labels and scaling, and both directions between those and a
+// network's outputs.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "saltus/results.h"
+#include "table/binding.h"
+
+namespace saltus {
+
+struct TargetColumn {
+  std::size_t column = 0;  // in the schema
+  std::vector<std::string> labels{};
+  double centre = 0;  // a regression's value is centre + scale × output
+  double scale = 1;
+};
+
+struct Target {
+  Task task = Task::regression;
+  std::vector<TargetColumn> columns{};
+  std::size_t positive = 1;  // the label whose probability a sigmoid gives
+  double threshold = 0.5;
+
+  bool has_classes() const { return task != Task::regression; }
+  std::size_t outputs() const {
+    return task == Task::multiclass ? columns[0].labels.size() : columns.size();
+  }
+  /// The probabilities in a row of Predictions.
+  std::size_t classes() const { return task == Task::binary ? 2 : has_classes() ? outputs() : 0; }
+};
+
+/// The targets' cells as [rows, targets]: a number, or a label's position.
+using Truth = std::vector<double>;  // NaN is missing
+constexpr double kUnknownLabel = -1;
+
+/// Guesses the task if the options leave it open, and collects the labels, with `declared` ones.
+Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
+                   const TrainOptions& options, const Names& declared);
+Truth read_truth(const Target& target, Binding& binding);
+/// The rows in which no target is missing.
+RowList rows_with_truth(const Target& target, const Truth& truth);
+void fit_target_scale(Target& target, const Truth& truth, RowSpan rows,
+                      const TrainOptions& options);
+
+/// As Examples::targets.
+std::vector<float> encode_truth(const Target& target, const Truth& truth);
+/// `outputs` is [rows, target.outputs()].
+Predictions decode(const Target& target, std::span<const float> outputs, double threshold);
+
+}  // namespace saltus

@@ -1,0 +1,47 @@
+// The safetensors files that hold models and checkpoints. docs/model-format.md has the layout.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace saltus {
+
+constexpr int kFormatVersion = 1;
+
+struct Tensor {
+  std::string name;
+  std::vector<std::size_t> shape;
+  std::span<const float> values;
+};
+
+/// `format` tells a model from a checkpoint, and `content` is JSON text.
+std::string write_container(std::string_view format, const std::string& content,
+                            const std::vector<Tensor>& tensors);
+
+/// Sets the checksum in a container's header to that of its bytes.
+void seal(std::string& bytes);
+
+class Container {
+ public:
+  /// Throws unless `bytes`, which must outlive this, are a whole and unaltered file of `format`.
+  Container(std::string_view bytes, std::string_view format, std::string name);
+
+  const std::string& content() const { return content_; }
+  bool has(const std::string& tensor) const { return tensors_.contains(tensor); }
+  /// Appends a tensor, which must hold `size` finite numbers.
+  void read(const std::string& tensor, std::size_t size, std::vector<float>& values) const;
+  [[noreturn]] void reject(std::string_view why) const;
+
+ private:
+  void read_header(std::string_view bytes, std::string_view header, std::string_view format);
+
+  std::string name_;
+  std::string content_;
+  std::map<std::string, std::string_view> tensors_;
+};
+
+}  // namespace saltus

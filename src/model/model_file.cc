@@ -1,0 +1,137 @@
+// A model to and from its file. The names of the fields below are the file format.
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "base/limits.h"
+#include "model/container.h"
+#include "model/model_data.h"
+
+namespace saltus {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SchemaColumn, name, kind, format, is_target)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schema, columns, missing, has_header)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Feature, column, flags_missing, fill, centre, gain, low, high,
+                                   periods, categories, shares)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Encoder, features, scaling)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetColumn, column, labels, centre, scale)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, task, columns, positive, threshold)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, units, activation, blended)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, inputs, layers, bias, leaky_slope)
+
+namespace {
+
+constexpr std::string_view kFormat = "saltus model";
+
+std::string tensor_name(std::size_t network, const Block& block) {
+  return fmt::format("network{}.{}", network, block.name());
+}
+
+bool fits(const Feature& feature, const Schema& schema) {
+  if (feature.column >= schema.columns.size()) return false;
+  const Kind kind = schema.columns[feature.column].kind;
+  if (kind == Kind::ignored || feature.is_category() != (kind == Kind::category)) return false;
+  return !feature.is_category() || feature.shares.size() == feature.width();
+}
+
+bool fits(const Target& target, const Schema& schema) {
+  const bool takes_one = target.task == Task::binary || target.task == Task::multiclass;
+  if (target.columns.empty() || (takes_one && target.columns.size() > 1) || target.positive > 1)
+    return false;
+  return std::all_of(target.columns.begin(), target.columns.end(), [&](const TargetColumn& entry) {
+    const std::size_t labels = entry.labels.size();
+    const Kind kind = target.has_classes() ? Kind::category : Kind::number;
+    return entry.column < schema.columns.size() && schema.columns[entry.column].kind == kind &&
+           (target.task == Task::multiclass ? labels >= 2 && labels <= limits::kClasses
+                                            : labels == (target.has_classes() ? 2 : 0));
+  });
+}
+
+// A checksum shows that a file is as it was written, but not that Saltus wrote it.
+bool is_consistent(const ModelData& model, const std::vector<Shape>& shapes) {
+  const auto& features = model.encoder.features;
+  if (shapes.empty() || !fits(model.target, model.schema) ||
+      !std::all_of(features.begin(), features.end(),
+                   [&](const auto& f) { return fits(f, model.schema); })) {
+    return false;
+  }
+  return std::all_of(shapes.begin(), shapes.end(), [&](const Shape& shape) {
+    check_shape(shape, shapes.size());
+    const bool is_softmax = shape.layers.back().activation == Activation::softmax;
+    return shape.inputs == model.encoder.width() && shape.outputs() == model.target.outputs() &&
+           is_softmax == (model.target.task == Task::multiclass);
+  });
+}
+
+ModelData read_model(const Container& file) {
+  const Json content = Json::parse(file.content());
+  ModelData model;
+  content.at("schema").get_to(model.schema);
+  content.at("encoder").get_to(model.encoder);
+  content.at("target").get_to(model.target);
+  content.at("options").get_to(model.options);
+  const auto shapes = content.at("networks").get<std::vector<Shape>>();
+  if (!is_consistent(model, shapes)) file.reject("its parts do not fit together");
+  for (const Shape& shape : shapes) {
+    Network network{shape, {}};
+    for (const Block& block : blocks_of(shape)) {
+      file.read(tensor_name(model.networks.size(), block), block.size(), network.parameters);
+    }
+    model.networks.push_back(std::move(network));
+  }
+  if (content.contains("steps")) {
+    LearnerState<float>& state = model.optimizer.emplace();
+    content.at("steps").get_to(state.steps);
+    file.read("optimizer.first_moments", parameter_count(shapes[0]), state.first_moments);
+    file.read("optimizer.second_moments", parameter_count(shapes[0]), state.second_moments);
+  }
+  return model;
+}
+
+}  // namespace
+
+std::string Model::to_bytes() const {
+  const ModelData& model = *data_;
+  Json content = {{"schema", model.schema},
+                  {"encoder", model.encoder},
+                  {"target", model.target},
+                  {"options", model.options}};
+  std::vector<Tensor> tensors;
+  for (std::size_t n = 0; n < model.networks.size(); ++n) {
+    const Network& network = model.networks[n];
+    content["networks"].push_back(network.shape);
+    for (const Block& block : blocks_of(network.shape)) {
+      tensors.push_back({tensor_name(n, block),
+                         {block.rows, block.columns},
+                         block.in(std::span(network.parameters))});
+    }
+  }
+  if (const auto& state = model.optimizer) {
+    content["steps"] = state->steps;
+    tensors.push_back(
+        {"optimizer.first_moments", {state->first_moments.size()}, state->first_moments});
+    tensors.push_back(
+        {"optimizer.second_moments", {state->second_moments.size()}, state->second_moments});
+  }
+  return write_container(kFormat, content.dump(), tensors);
+}
+
+Model Model::from_bytes(std::string_view bytes, const std::string& name) {
+  const Container file(bytes, kFormat, name);
+  try {
+    return Model(read_model(file));
+  } catch (const Json::exception&) {
+    file.reject("its description cannot be read");
+  } catch (const UsageError&) {
+    file.reject("it describes no network that Saltus can make");
+  }
+}
+
+void Model::save(const std::filesystem::path& path) const { write_file(path, to_bytes()); }
+
+Model Model::load(const std::filesystem::path& path) {
+  return from_bytes(read_file(path, limits::kModelBytes), printable(path.string()));
+}
+
+}  // namespace saltus

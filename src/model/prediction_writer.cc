@@ -1,0 +1,113 @@
+#include "model/prediction_writer.h"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/fail.h"
+#include "base/json.h"
+#include "table/cells.h"
+#include "table/lookup.h"
+
+namespace saltus {
+namespace {
+
+Names output_names(const Model& model) {
+  const Names targets = model.targets();
+  Names names;
+  for (const std::string& target : targets)
+    names.push_back(targets.size() == 1 ? "prediction" : "prediction_" + target);
+  for (const std::string& label :
+       model.task() == Task::multilabel ? targets : Names(model.labels())) {
+    names.push_back("p_" + label);
+  }
+  return names;
+}
+
+}  // namespace
+
+PredictionWriter::PredictionWriter(const Model& model, const Names& inputs,
+                                   const std::filesystem::path& output,
+                                   const PredictOptions& options, bool raw)
+    : file_(output),
+      json_(options.json),
+      raw_(raw),
+      terminal_(file_.is_terminal()),
+      kept_(select_columns(options.keep, inputs, "--keep")) {
+  const Names own = output_names(model);
+  Names names;
+  for (const std::size_t c : kept_)
+    names.push_back((std::count(own.begin(), own.end(), inputs[c]) > 0 ? "input_" : "") +
+                    inputs[c]);
+  append(names, own);
+  for (const std::string& name : names) {
+    const std::string separator = openings_.empty() ? "" : ",";
+    openings_.push_back(json_ ? separator + cell(name) + ':' : separator);
+    if (!json_) text_ += separator + cell(name);
+  }
+  text_ += json_ ? '[' : '\n';
+  for (std::size_t t = 0; t < model.targets().size(); ++t) {
+    auto& cells = labels_.emplace_back();
+    for (const std::string& label : model.labels(t)) cells.push_back(cell(label));
+  }
+}
+
+std::string PredictionWriter::cell(std::string_view text) const {
+  if (json_) return Json(text).dump(-1, ' ', true);
+  std::string plain = terminal_ ? printable(text) : std::string(text);
+  if (!raw_ && needs_guard(text)) plain.insert(0, 1, '\'');
+  // A spreadsheet may split on any of these, whatever separator the file uses.
+  if (plain.find_first_of(",;|\t\"\r\n") == std::string::npos && !plain.starts_with('#'))
+    return plain;
+  std::string quoted = "\"";
+  for (const char c : plain) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+void PredictionWriter::keep(const Record& row) {
+  for (const std::size_t c : kept_) {
+    if (!composed(row.fields[c])) {
+      fail("line {}: {} is not UTF-8 text. Name the file's encoding with --encoding.", row.line,
+           quote(row.fields[c]));
+    }
+    kept_cells_.push_back(cell(raw_ ? row.fields[c] : unguarded(row.fields[c])));
+  }
+}
+
+void PredictionWriter::add(std::string_view cell) {
+  text_.append(openings_[column_++]).append(cell);
+}
+
+void PredictionWriter::add(double number) {
+  std::array<char, 32> digits{};
+  add({digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number)});
+}
+
+void PredictionWriter::write(const Predictions& predictions) {
+  for (std::size_t row = 0; row < predictions.rows; ++row, ++rows_) {
+    column_ = 0;
+    if (json_) text_ += rows_ == 0 ? "\n{" : ",\n{";
+    for (std::size_t k = 0; k < kept_.size(); ++k) add(kept_cells_[row * kept_.size() + k]);
+    for (std::size_t t = 0; t < predictions.targets; ++t) {
+      if (labels_[t].empty()) {
+        add(predictions.value(row, t));
+      } else {
+        add(labels_[t][static_cast<std::size_t>(predictions.value(row, t))]);
+      }
+    }
+    for (std::size_t c = 0; c < predictions.classes; ++c)
+      add(predictions.probabilities[row * predictions.classes + c]);
+    text_ += json_ ? '}' : '\n';
+  }
+  file_.write(text_);
+  text_.clear();
+  kept_cells_.clear();
+}
+
+void PredictionWriter::finish() {
+  if (json_) file_.write("\n]\n");
+  file_.commit();
+}
+
+}  // namespace saltus

@@ -1,0 +1,181 @@
+#include "model/scorer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/fail.h"
+
+namespace saltus {
+namespace {
+
+constexpr std::size_t kMostRanked = 32;  // AUC keeps four bytes for each row and class
+constexpr std::size_t kMostConfused = 100;
+
+// A float cannot tell a probability this near 1 from 1, so the other side is held to the same.
+double surprise(double probability) {
+  return -std::log(std::max<double>(probability, std::numeric_limits<float>::epsilon()));
+}
+
+// The chance that one of `own` ranks above one of `others`, with ties as halves. Both are sorted.
+double area_under_roc(const std::vector<float>& own, const std::vector<float>& others) {
+  double wins = 0;
+  auto below = others.begin();
+  auto through = others.begin();
+  for (const float probability : own) {
+    while (below != others.end() && *below < probability) ++below;
+    while (through != others.end() && *through <= probability) ++through;
+    wins += static_cast<double>((below - others.begin()) + (through - others.begin())) / 2;
+  }
+  return wins / static_cast<double>(own.size()) / static_cast<double>(others.size());
+}
+
+void find_best_threshold(const std::vector<float>& own, const std::vector<float>& others,
+                         Scores& scores) {
+  auto wrong = others.begin();
+  for (auto hit = own.begin(); hit != own.end(); hit = std::upper_bound(hit, own.end(), *hit)) {
+    wrong = std::lower_bound(wrong, others.end(), *hit);
+    const auto hits = static_cast<double>(own.end() - hit);
+    const double f1 =
+        2 * hits / (hits + static_cast<double>(others.end() - wrong + std::ssize(own)));
+    if (f1 <= scores.best_f1.value_or(0)) continue;
+    scores.best_f1 = f1;
+    scores.best_threshold = *hit;
+  }
+}
+
+}  // namespace
+
+Scorer::Scorer(const Target& target, const Schema& schema)
+    : target_(target), errors_(target.columns.size()) {
+  const bool is_multilabel = target.task == Task::multilabel;
+  for (std::size_t c = 0; c < target.classes(); ++c) {
+    scores_.classes.push_back({is_multilabel ? schema.columns[target.columns[c].column].name
+                                             : target.columns[0].labels[c]});
+  }
+  if (target.classes() <= kMostRanked) rankings_.resize(target.classes());
+  if (!is_multilabel && target.classes() <= kMostConfused) {
+    scores_.confusion.assign(target.classes(), std::vector<std::size_t>(target.classes()));
+  }
+}
+
+void Scorer::add_number(std::size_t target, double predicted, double actual) {
+  Errors& errors = errors_[target];
+  errors.squared += (predicted - actual) * (predicted - actual);
+  errors.absolute += std::abs(predicted - actual);
+  const double shift = actual - errors.mean;
+  errors.mean += shift / static_cast<double>(scores_.rows);
+  errors.spread += shift * (actual - errors.mean);
+}
+
+void Scorer::add_class(const double* probabilities, std::size_t predicted, double actual) {
+  ++scores_.classes[predicted].predicted;
+  for (std::size_t c = 0; c < rankings_.size(); ++c) {
+    if (target_.task == Task::binary && c != target_.positive) continue;
+    (static_cast<double>(c) == actual ? rankings_[c].own : rankings_[c].others)
+        .push_back(static_cast<float>(probabilities[c]));
+  }
+  if (actual == kUnknownLabel) {
+    ++unknown_labels_;
+    log_loss_ += surprise(0);
+    return;
+  }
+  const auto label = static_cast<std::size_t>(actual);
+  log_loss_ += surprise(probabilities[label]);
+  ++scores_.classes[label].rows;
+  if (!scores_.confusion.empty()) ++scores_.confusion[label][predicted];
+  if (label != predicted) return;
+  ++correct_;
+  ++scores_.classes[label].correct;
+}
+
+void Scorer::add_flag(std::size_t target, double probability, double predicted, double actual) {
+  ClassScores& counts = scores_.classes[target];
+  counts.rows += actual == 1 ? 1 : 0;
+  counts.predicted += predicted == 1 ? 1 : 0;
+  counts.correct += actual == 1 && predicted == 1 ? 1 : 0;
+  correct_ += actual == predicted ? 1 : 0;
+  unknown_labels_ += actual == kUnknownLabel ? 1 : 0;
+  log_loss_ += surprise(actual == kUnknownLabel ? 0 : actual == 1 ? probability : 1 - probability);
+  if (rankings_.empty()) return;
+  (actual == 1 ? rankings_[target].own : rankings_[target].others)
+      .push_back(static_cast<float>(probability));
+}
+
+void Scorer::add(const Predictions& predictions, const Truth& truth) {
+  const RowList rows = rows_with_truth(target_, truth);
+  without_truth_ += predictions.rows - rows.size();
+  for (const std::size_t row : rows) {
+    ++scores_.rows;
+    const double* probabilities = predictions.probabilities.data() + row * predictions.classes;
+    for (std::size_t t = 0, i = row * predictions.targets; t < predictions.targets; ++t, ++i) {
+      if (target_.task == Task::regression) {
+        add_number(t, predictions.values[i], truth[i]);
+      } else if (target_.task == Task::multilabel) {
+        add_flag(t, probabilities[t], predictions.values[i], truth[i]);
+      } else {
+        add_class(probabilities, static_cast<std::size_t>(predictions.values[i]), truth[i]);
+      }
+    }
+  }
+}
+
+void Scorer::finish_numbers() {
+  const auto targets = static_cast<double>(errors_.size());
+  const double cells = static_cast<double>(scores_.rows) * targets;
+  double squared = 0;
+  double absolute = 0;
+  double r2 = 0;
+  for (const Errors& errors : errors_) {
+    squared += errors.squared;
+    absolute += errors.absolute;
+    r2 += errors.spread > 0 ? 1 - errors.squared / errors.spread : NAN;
+  }
+  scores_.rmse = std::sqrt(squared / cells);
+  scores_.mae = absolute / cells;
+  if (!std::isnan(r2)) scores_.r2 = r2 / targets;
+}
+
+void Scorer::finish_classes() {
+  const auto cells = static_cast<double>(scores_.rows * target_.columns.size());
+  scores_.accuracy = static_cast<double>(correct_) / cells;
+  scores_.log_loss = log_loss_ / cells;
+  double areas = 0;
+  double ranked = 0;
+  for (Ranking& ranking : rankings_) {
+    if (ranking.own.empty() || ranking.others.empty()) continue;
+    std::sort(ranking.own.begin(), ranking.own.end());
+    std::sort(ranking.others.begin(), ranking.others.end());
+    areas += area_under_roc(ranking.own, ranking.others);
+    ++ranked;
+    if (target_.task == Task::binary) find_best_threshold(ranking.own, ranking.others, scores_);
+  }
+  if (ranked > 0) scores_.auc = areas / ranked;
+}
+
+Scores Scorer::finish() {
+  if (scores_.rows == 0) fail("there is no row with a target to score.");
+  if (target_.has_classes()) {
+    finish_classes();
+  } else {
+    finish_numbers();
+  }
+  if (without_truth_ > 0) {
+    scores_.warnings.push_back(
+        fmt::format("left out {} with a missing target.", counted(without_truth_, "row")));
+  }
+  if (unknown_labels_ > 0) {
+    scores_.warnings.push_back(fmt::format("counted {} that training never saw as wrong.",
+                                           counted(unknown_labels_, "label")));
+  }
+  return scores_;
+}
+
+Scores score(const Target& target, const Schema& schema, const Predictions& predictions,
+             const Truth& truth) {
+  Scorer scorer(target, schema);
+  scorer.add(predictions, truth);
+  return scorer.finish();
+}
+
+}  // namespace saltus

@@ -1,0 +1,51 @@
+// Scores predictions against the truth, a piece at a time.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "encode/target.h"
+
+namespace saltus {
+
+class Scorer {
+ public:
+  Scorer(const Target& target, const Schema& schema);
+
+  /// Rows with a missing target are left out, and counted in a warning.
+  void add(const Predictions& predictions, const Truth& truth);
+  Scores finish();
+
+ private:
+  /// The probabilities given to one class, on its own rows and on the others.
+  struct Ranking {
+    std::vector<float> own;
+    std::vector<float> others;
+  };
+  struct Errors {
+    double squared = 0;
+    double absolute = 0;
+    double mean = 0;    // of the truth
+    double spread = 0;  // the truth's summed squared deviation
+  };
+
+  void add_number(std::size_t target, double predicted, double actual);
+  void add_class(const double* probabilities, std::size_t predicted, double actual);
+  void add_flag(std::size_t target, double probability, double predicted, double actual);
+  void finish_numbers();
+  void finish_classes();
+
+  const Target& target_;
+  Scores scores_;
+  std::size_t without_truth_ = 0;
+  std::size_t unknown_labels_ = 0;
+  std::size_t correct_ = 0;
+  double log_loss_ = 0;
+  std::vector<Errors> errors_;
+  std::vector<Ranking> rankings_;
+};
+
+Scores score(const Target& target, const Schema& schema, const Predictions& predictions,
+             const Truth& truth);
+
+}  // namespace saltus

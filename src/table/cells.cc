@@ -1,0 +1,149 @@
+#include "table/cells.h"
+
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+#include <tuple>
+
+#include "base/text.h"
+
+namespace saltus {
+namespace {
+
+using Texts = std::initializer_list<std::string_view>;
+
+bool is_one_of(std::string_view text, Texts texts) {
+  return std::find(texts.begin(), texts.end(), text) != texts.end();
+}
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+bool take_prefix(std::string_view& text, Texts prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view prefix) {
+    if (!text.starts_with(prefix)) return false;
+    text.remove_prefix(prefix.size());
+    return true;
+  });
+}
+
+bool take_suffix(std::string_view& text, Texts suffixes) {
+  return std::any_of(suffixes.begin(), suffixes.end(), [&](std::string_view suffix) {
+    if (!text.ends_with(suffix)) return false;
+    text = trimmed(text.substr(0, text.size() - suffix.size()));
+    return true;
+  });
+}
+
+std::string_view take_digits(std::string_view& text) {
+  const auto digits =
+      text.substr(0, std::find_if_not(text.begin(), text.end(), is_digit) - text.begin());
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+// "1,234,567.5" and India's "12,34,567.5" without their separators; nothing if they are misplaced.
+std::optional<std::string> ungrouped(std::string_view text, char decimal) {
+  const Texts separators = {
+      decimal == '.' ? "," : ".", " ", "\u00a0", "\u202f", "\u2009", "'", "’"};
+  std::string digits(take_digits(text));
+  const bool may_group = !digits.empty() && digits.size() <= 3 && digits[0] != '0';
+  std::size_t last_group = 3;
+  for (bool first = true; take_prefix(text, separators); first = false) {
+    const std::string_view group = take_digits(text);
+    if (!may_group || group.size() < 2 || group.size() > 3) return std::nullopt;
+    if (!first && group.size() < last_group) return std::nullopt;
+    last_group = group.size();
+    digits += group;
+  }
+  if (last_group != 3 || (digits.empty() && !text.starts_with(decimal))) return std::nullopt;
+  return digits.append(text);
+}
+
+}  // namespace
+
+bool is_missing(std::string_view text) {
+  return is_one_of(text, {"",       "NA",    "N/A",    "n/a",     "N/a",     "NaN",     "nan",
+                          "NAN",    "-nan",  "null",   "NULL",    "Null",    "?",       "<NA>",
+                          "NaT",    "\\N",   "#N/A",   "#NA",     "#DIV/0!", "#VALUE!", "#REF!",
+                          "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",  "#ERROR!"});
+}
+
+bool is_placeholder(std::string_view text) {
+  return text.size() <= 7 &&
+         is_one_of(fold_case(text),
+                   {"none", "na", "n.a.", "nan", "nil", "missing", "-", "--", "–", "—", ".", ".."});
+}
+
+std::optional<bool> parse_boolean(std::string_view text, bool initials) {
+  if (text.size() > 5) return std::nullopt;
+  const std::string word = fold_case(text);
+  if (is_one_of(word, {"true", "yes"}) || (initials && is_one_of(word, {"t", "y"}))) return true;
+  if (is_one_of(word, {"false", "no"}) || (initials && is_one_of(word, {"f", "n"}))) return false;
+  return std::nullopt;
+}
+
+bool parse_bare_number(std::string_view text, char decimal, double& value) {
+  const char* end = text.data() + text.size();
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal);
+  const auto result = fast_float::from_chars_advanced(text.data(), end, value, options);
+  return result.ec == std::errc() && result.ptr == end && std::isfinite(value);
+}
+
+std::optional<double> parse_number(std::string_view text, char decimal) {
+  double value = 0;
+  if (parse_bare_number(text, decimal, value)) return value;
+  if (text.size() > 64 || std::none_of(text.begin(), text.end(), is_digit)) return std::nullopt;
+  const Texts currencies = {"$", "€", "£", "¥", "₹"};
+  const Texts minuses = {"-", "−"};
+  bool negative = text.starts_with('(') && take_suffix(text, {")"}) && take_prefix(text, {"("});
+  negative = negative || take_prefix(text, minuses);
+  if (!negative) take_prefix(text, {"+"});
+  if (take_prefix(text, currencies)) text = trimmed(text);
+  const bool percent = !take_suffix(text, currencies) && take_suffix(text, {"%"});
+  negative = negative || take_prefix(text, minuses) || take_suffix(text, {"-"});
+  const auto digits = ungrouped(text, decimal);
+  if (!digits || !parse_bare_number(*digits + (percent ? "e-2" : ""), decimal, value)) {
+    return std::nullopt;
+  }
+  return negative ? -value : value;
+}
+
+std::optional<double> parse_any_number(std::string_view text) {
+  const auto value = parse_number(text, '.');
+  return value ? value : parse_number(text, ',');
+}
+
+bool is_padded_code(std::string_view text) {
+  return text.size() > 1 && text[0] == '0' && std::all_of(text.begin(), text.end(), is_digit);
+}
+
+std::string near_key(std::string_view text) {
+  if (const auto truth = parse_boolean(text, true)) return *truth ? "1" : "0";
+  // Past 15 digits, two codes could round to one number.
+  const auto number = parse_any_number(text);
+  return number && std::abs(*number) < 1e15 ? fmt::format("{}", *number + 0.0) : fold_case(text);
+}
+
+bool sorts_before(const std::string& a, const std::string& b) {
+  const auto key = [](const std::string& text) {
+    const auto number = parse_any_number(text);
+    return std::tuple(!number, number.value_or(0), fold_case(text), std::string_view(text));
+  };
+  return key(a) < key(b);
+}
+
+bool needs_guard(std::string_view text) {
+  const std::size_t start = text.find_first_not_of("' ");
+  if (start == std::string_view::npos) return false;
+  if (std::string_view("=+-@\t\r\n").find(text[start]) == std::string_view::npos) return false;
+  return !parse_any_number(trimmed(text));
+}
+
+std::string_view unguarded(std::string_view text) {
+  return text.starts_with('\'') && needs_guard(text.substr(1)) ? text.substr(1) : text;
+}
+
+}  // namespace saltus

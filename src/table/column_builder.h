@@ -1,0 +1,52 @@
+// Cells to a typed column. Distinct spellings are collected, and each is read once at the end; a
+// column with many of them is read cell by cell, as soon as its type is certain.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "table/typing.h"
+
+namespace saltus {
+
+class ColumnBuilder {
+ public:
+  ColumnBuilder(ColumnRules column, const CellRules& rules);
+
+  void add(std::string_view cell, std::size_t line);
+  /// The decimal mark that this column proves, or "". No cell may be added after this.
+  std::string proven_mark();
+  /// `file_mark` is the mark that the table's columns agree on, or "".
+  Column finish(const std::string& file_mark);
+
+ private:
+  struct Slot {
+    std::uint64_t key = 0;  // a short cell's own bytes, or a longer one's hash
+    std::uint32_t size = 0;
+    std::int32_t code = -1;
+  };
+
+  void add_spelling(std::string_view cell, Slot& slot, std::size_t line);
+  void add_value(std::string_view cell, std::size_t line);
+  void convert(const CellType& type);
+  Column finish_categories();
+
+  ColumnRules column_;
+  const CellRules& rules_;
+  std::vector<Slot> slots_ = std::vector<Slot>(8);
+  std::vector<std::string> written_;  // each spelling as in the file
+  std::vector<Spelling> spellings_;
+  std::vector<std::int32_t> codes_;
+  std::optional<Evidence> evidence_;
+  std::optional<CellType> type_;
+  std::vector<double> values_;
+  std::map<double, std::string> labels_;
+};
+
+/// The mark that the builders prove, unless they disagree.
+std::string agreed_mark(std::vector<ColumnBuilder>& builders);
+
+}  // namespace saltus

@@ -1,0 +1,44 @@
+// How a file is laid out, found from its first lines: the separator, and where the header is.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "saltus/table.h"
+#include "table/splitter.h"
+
+namespace saltus {
+
+/// A record that owns its cells, which are trimmed.
+struct Line {
+  explicit Line(const Record& record);
+
+  std::size_t filled() const;
+  /// The cells up to the last that is filled.
+  std::size_t used() const;
+  bool is_comment() const { return !starts_quoted && cells[0].starts_with('#'); }
+
+  std::vector<std::string> cells;
+  std::size_t number;
+  bool starts_quoted;
+};
+
+/// A number or a date, in any form.
+bool is_value(const std::string& cell);
+
+struct FileLayout {
+  char separator = ',';
+  std::size_t width = 0;
+  std::vector<std::string> header;  // as written; empty if there is none
+  bool has_row_names = false;       // as R writes them, with no cell in the header
+  std::vector<Line> titles;         // what stands above the table
+  std::size_t first_data_line = 0;
+};
+
+/// `text` is whole lines, from `first_line` of the file called `name`.
+FileLayout find_layout(const std::string& name, const std::string& text, std::size_t first_line,
+                       const ReadOptions& options);
+
+}  // namespace saltus

@@ -1,0 +1,197 @@
+#include "table/reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <unordered_set>
+
+#include "base/fail.h"
+#include "table/cells.h"
+#include "table/column_builder.h"
+#include "table/lookup.h"
+
+namespace saltus {
+namespace {
+
+ReadOptions joined(ReadOptions options, const Schema* schema) {
+  if (schema == nullptr) return options;
+  options.missing.insert(options.missing.end(), schema->missing.begin(), schema->missing.end());
+  options.wanted = names_in(schema->columns);
+  return options;
+}
+
+// A last row with no label, in which every number is the sum of those above it.
+bool ends_in_sums(const Table& table) {
+  if (table.rows < 6) return false;
+  std::size_t sums = 0;
+  for (const Column& column : table.columns) {
+    if (column.kind != Kind::number || std::isnan(column.numbers[table.rows - 1])) continue;
+    double total = 0;
+    std::size_t terms = 0;
+    for (std::size_t row = 0; row + 1 < table.rows; ++row) {
+      if (std::isnan(column.numbers[row]) || column.numbers[row] == 0) continue;
+      total += column.numbers[row];
+      ++terms;
+    }
+    if (std::abs(column.numbers[table.rows - 1] - total) > 1e-6 * std::abs(total)) return false;
+    if (terms >= 4 && total != 0) ++sums;
+  }
+  return sums > 0;
+}
+
+}  // namespace
+
+std::vector<ColumnRules> column_rules(const std::vector<std::string>& names,
+                                      const ReadOptions& options) {
+  if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",") {
+    misuse("--decimal takes . or , and not {}.", quote(options.decimal));
+  }
+  std::vector<ColumnRules> rules;
+  rules.reserve(names.size());
+  for (const std::string& name : names) {
+    rules.push_back({.name = name, .decimal = options.decimal, .date_format = options.date_format});
+  }
+  const auto declare = [&](const Names& items, Kind kind, const std::string& option) {
+    for (const std::size_t c : select_columns(items, names, option)) {
+      if (rules[c].kind)
+        misuse("column {} is given two kinds. Name it in one option.", quote(names[c]));
+      rules[c].kind = kind;
+    }
+  };
+  declare(options.number, Kind::number, "--number");
+  declare(options.category, Kind::category, "--category");
+  declare(options.ignore, Kind::ignored, "--ignore");
+  return rules;
+}
+
+TableReader::TableReader(const std::filesystem::path& path, const ReadOptions& options,
+                         const Schema* schema, bool with_targets)
+    : options_(joined(options, schema)),
+      rows_(path, options_),
+      cell_rules_(rows_.name(), options_) {
+  cell_rules_.separator = rows_.layout().separator;
+  name_columns();
+  if (schema != nullptr) {
+    follow_schema(*schema, with_targets);
+  } else {
+    rules_ = column_rules(names_, options_);
+  }
+}
+
+void TableReader::name_columns() {
+  const FileLayout& layout = rows_.layout();
+  names_.resize(layout.width - layout.header.size());
+  for (const std::string& cell : layout.header) {
+    names_.push_back(cell_rules_.clean(cell, layout.first_data_line - 1));
+  }
+  const std::unordered_set<std::string> given(names_.begin(), names_.end());
+  std::unordered_set<std::string> taken;
+  for (std::size_t c = 0; c < names_.size(); ++c) {
+    std::string& name = names_[c];
+    if (name.empty() || taken.contains(name)) {
+      const std::string first = name;
+      name = name.empty() ? default_name(c) : fmt::format("{}_{}", name, c + 1);
+      while (given.contains(name) || taken.contains(name)) name += '_';
+      if (!first.empty()) repeats_.emplace_back(first, name);
+    }
+    taken.insert(name);
+  }
+  const Names& wanted = options_.wanted;
+  for (const auto& [name, renamed] : repeats_) {
+    if (std::count(wanted.begin(), wanted.end(), name) >
+        std::count(wanted.begin(), wanted.end(), renamed)) {
+      fail("{}:{}: two columns are named {}. Rename one.", rows_.name(), layout.first_data_line - 1,
+           quote(name));
+    }
+  }
+}
+
+void TableReader::follow_schema(const Schema& schema, bool with_targets) {
+  rules_ = column_rules(names_, {.decimal = options_.decimal, .date_format = options_.date_format});
+  for (ColumnRules& rule : rules_) rule.kind = Kind::ignored;
+  const auto places = locate(schema, names_, !rows_.layout().header.empty(), rows_.name());
+  for (std::size_t c = 0; c < places.size(); ++c) {
+    const SchemaColumn& column = schema.columns[c];
+    if (!places[c] || (column.is_target && !with_targets)) continue;
+    ColumnRules& rule = rules_[*places[c]];
+    rule.kind = column.kind;
+    rule.from_model = true;
+    rule.usual_format = column.format;
+  }
+}
+
+Table TableReader::empty_table() const {
+  const FileLayout& layout = rows_.layout();
+  Table table{.origin = {.name = rows_.name(),
+                         .separator = layout.separator,
+                         .has_header = !layout.header.empty(),
+                         .skipped_lines = layout.first_data_line - (layout.header.empty() ? 1 : 2),
+                         .missing = options_.missing}};
+  for (const std::string& name : names_) {
+    table.columns.push_back({.name = name, .kind = Kind::ignored, .reason = "as asked"});
+  }
+  for (const auto& [name, renamed] : repeats_) {
+    table.warnings.push_back(
+        fmt::format("a second column named {} is read as {}.", quote(name), quote(renamed)));
+  }
+  return table;
+}
+
+Table TableReader::read(std::size_t most_rows, const std::function<void(const Record&)>& watch) {
+  std::vector<std::size_t> places;
+  std::vector<ColumnBuilder> builders;
+  for (std::size_t c = 0; c < rules_.size(); ++c) {
+    if (rules_[c].kind == Kind::ignored) continue;
+    places.push_back(c);
+    builders.emplace_back(rules_[c], cell_rules_);
+  }
+  Table table = empty_table();
+  for (std::size_t next_line = 0; table.rows < most_rows; ++table.rows) {
+    const Record* row = rows_.next();
+    if (row == nullptr) break;
+    if (row->line != next_line) table.origin.lines.emplace(table.rows, row->line);
+    next_line = row->line + 1;
+    for (std::size_t b = 0; b < builders.size(); ++b)
+      builders[b].add(row->fields[places[b]], row->line);
+    if (watch) watch(*row);
+  }
+  const std::string mark = agreed_mark(builders);
+  for (std::size_t b = 0; b < builders.size(); ++b) {
+    ColumnRules& rule = rules_[places[b]];
+    Column& column = table.columns[places[b]] = builders[b].finish(mark);
+    column.declared = rule.kind.has_value();
+    // Later rows must be read the same way, as these have been used by then.
+    if (!column.format.empty())
+      (column.kind == Kind::date ? rule.date_format : rule.decimal) = column.format;
+  }
+  return table;
+}
+
+Table read_like(const Table& table, const std::filesystem::path& path, const ReadOptions& options) {
+  const Schema schema = schema_of(table);
+  return TableReader(path, options, &schema).read(SIZE_MAX);
+}
+
+Table read_table(const std::filesystem::path& path, const ReadOptions& options) {
+  Table table = TableReader(path, options).read(SIZE_MAX);
+  if (!ends_in_sums(table)) return table;
+  const std::size_t last_line = line_of(table, table.rows - 1);
+  const auto& kept = options.keep_lines;
+  if (std::count(kept.begin(), kept.end(), last_line) == 0) {
+    fail_on_totals(table.origin.name, last_line);
+  }
+  return table;
+}
+
+Column number_column(std::string name, std::vector<double> values) {
+  return {.name = std::move(name), .numbers = std::move(values)};
+}
+
+Column category_column(std::string name, const std::vector<std::string>& values) {
+  const CellRules rules("", {.raw = true});
+  ColumnBuilder builder({.name = std::move(name), .kind = Kind::category}, rules);
+  for (std::size_t row = 0; row < values.size(); ++row) builder.add(values[row], row + 1);
+  return builder.finish("");
+}
+
+}  // namespace saltus

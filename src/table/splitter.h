@@ -1,0 +1,48 @@
+// Text to records of fields, as in RFC 4180 but for any separator and line ending. A quote inside
+// a field (5" pipe) is text, and one that opens a field and never closes is an error.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "table/text_source.h"
+
+namespace saltus {
+
+/// The views last until the splitter's next call.
+struct Record {
+  std::vector<std::string_view> fields;
+  std::size_t line = 0;
+  bool starts_quoted = false;
+};
+
+class Splitter {
+ public:
+  /// Splits `text`, which starts on `line`, and then the `rest`, if there is one. A space as the
+  /// separator stands for any run of spaces and tabs.
+  Splitter(std::string name, std::string text, std::size_t line, char separator, TextSource* rest);
+
+  bool next(Record& record);
+
+ private:
+  bool split(Record& record);
+  const char* field_end(const char* from) const;
+  const char* skip_spaces(const char* from) const;
+  const char* quoted_field(const char* quote, Record& record, std::size_t& breaks);
+  void check_size(const Record& record, std::size_t bytes) const;
+  void refill();
+
+  std::string name_;
+  std::string text_;  // ends in a margin of line feeds, so that scans need no bound
+  const char* position_;
+  const char* end_;
+  std::size_t line_;
+  char separator_;
+  TextSource* rest_;
+  std::deque<std::string> unescaped_;
+};
+
+}  // namespace saltus

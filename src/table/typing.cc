@@ -1,0 +1,205 @@
+#include "table/typing.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/fail.h"
+#include "table/cells.h"
+#include "table/dates.h"
+
+namespace saltus {
+
+CellRules::CellRules(std::string file, const ReadOptions& options)
+    : file_(std::move(file)), raw_(options.raw) {
+  for (const std::string& item : options.missing) {
+    // "-999,NULL" is a list, but "-999,0" may be a number too.
+    missing_.push_back(composed(trimmed(item)).value_or(item));
+    const bool is_list = options.decimal != "," || !parse_number(item, ',');
+    for (const std::string& text : is_list ? split(missing_.back(), ',') : std::vector{item}) {
+      missing_.push_back(text);
+      if (const auto number = parse_any_number(text)) missing_numbers_.push_back(*number);
+    }
+  }
+}
+
+std::string CellRules::clean(std::string_view cell, std::size_t line) const {
+  while (cell.ends_with('\0')) cell.remove_suffix(1);
+  auto text = composed(trimmed(raw_ ? cell : unguarded(trimmed(cell))));
+  if (!text) {
+    fail("{}: {} is not UTF-8 text. Name the file's encoding, such as --encoding cp1252.",
+         place(line), quote(cell));
+  }
+  for (std::size_t at = text->find('\r'); at != std::string::npos; at = text->find('\r', at)) {
+    text->replace(at, text->compare(at, 2, "\r\n") == 0 ? 2 : 1, "\n");
+  }
+  return std::move(*text);
+}
+
+bool CellRules::is_missing(const std::string& text) const {
+  return saltus::is_missing(text) || std::count(missing_.begin(), missing_.end(), text) > 0;
+}
+
+bool CellRules::is_missing(double value) const {
+  return std::find(missing_numbers_.begin(), missing_numbers_.end(), value) !=
+         missing_numbers_.end();
+}
+
+std::string CellRules::place(std::size_t line) const {
+  return file_.empty() ? fmt::format("row {}", line) : fmt::format("{}:{}", file_, line);
+}
+
+Evidence::Evidence(const std::vector<Spelling>& spellings, const ColumnRules& column,
+                   const CellRules& rules)
+    : column_(column), rules_(rules) {
+  if (column.kind == Kind::category) return;
+  for (const Spelling& spelling : spellings) {
+    if (!rules.is_missing(spelling.text)) weigh(spelling);
+  }
+}
+
+void Evidence::weigh(const Spelling& spelling) {
+  const auto with_point = parse_number(spelling.text, '.');
+  const bool has_mark = spelling.text.find_first_of(".,") != std::string::npos;
+  const auto with_comma = has_mark ? parse_number(spelling.text, ',') : with_point;
+  if (!with_point && !with_comma) {
+    if (is_placeholder(spelling.text)) return;
+    words_ += spelling.count;
+    ++distinct_words_;
+  } else {
+    numbers_ += spelling.count;
+    if (!with_comma) need_point_ += spelling.count;
+    if (!with_point) need_comma_ += spelling.count;
+    if (with_point && with_comma && *with_point != *with_comma && two_way_ == nullptr)
+      two_way_ = &spelling;
+    has_hundreds_ = has_hundreds_ || (!has_mark && spelling.text.size() == 3);
+    has_codes_ = has_codes_ || is_padded_code(spelling.text);
+  }
+  present_.push_back(&spelling);
+}
+
+bool Evidence::holds_dates() const {
+  constexpr std::size_t kProbes = 100;
+  std::size_t dates = 0;
+  std::size_t others = 0;
+  for (std::size_t i = 0; i < std::min(kProbes, present_.size()); ++i) {
+    const std::string& text = present_[i]->text;
+    const bool is_named = !column_.date_format.empty() && parse_date(text, column_.date_format);
+    (is_named || (!parse_any_number(text) && is_any_date(text)) ? dates : others) += 1;
+  }
+  return dates > 0 && (others == 0 || dates >= 3 * others);
+}
+
+// A few words among many numbers make a column of numbers, so that the words become errors.
+Kind Evidence::kind() const {
+  if (column_.kind) return *column_.kind;
+  if (holds_dates()) return Kind::date;
+  const bool all_whole = need_point_ + need_comma_ == 0 && two_way_ == nullptr;
+  if (has_codes_ && all_whole) return Kind::category;
+  const std::size_t distinct_numbers = present_.size() - distinct_words_;
+  const bool few_words = words_ * 19 <= numbers_ || (words_ == 1 && numbers_ >= 2) ||
+                         (distinct_words_ <= 3 && distinct_numbers > 20);
+  return few_words && numbers_ > 0 ? Kind::number : Kind::category;
+}
+
+std::string Evidence::proven_mark() const {
+  if (need_point_ + need_comma_ == 0 || (!column_.kind && words_ > 0)) return "";
+  return need_point_ >= need_comma_ ? "." : ",";
+}
+
+std::string Evidence::decimal_mark(const std::string& file_mark) const {
+  if (need_point_ + need_comma_ == 0 && two_way_ == nullptr) return "";
+  if (!column_.decimal.empty()) return column_.decimal;
+  if (need_point_ + need_comma_ > 0) return need_point_ >= need_comma_ ? "." : ",";
+  if (!file_mark.empty()) return file_mark;
+  if (!column_.usual_format.empty()) return column_.usual_format;
+  // A point is a decimal point, unless 950 stands beside 1.250 in a file of semicolons.
+  const bool may_be_thousands = rules_.separator == ';' && has_hundreds_;
+  if (two_way_->text.find(',') == std::string::npos && !may_be_thousands) return ".";
+  fail("{}: {} in column {} may be {} or {}. Name the decimal mark: --decimal . or --decimal ,",
+       rules_.place(two_way_->line), quote(two_way_->text), quote(column_.name),
+       *parse_number(two_way_->text, '.'), *parse_number(two_way_->text, ','));
+}
+
+// Those that read the longest run of spellings, with one word among them let through.
+std::vector<std::string> Evidence::best_date_formats() const {
+  std::vector<std::string> best;
+  std::size_t longest = 0;
+  for (const char* format : date_formats()) {
+    std::size_t read = 0;
+    for (const Spelling* spelling : present_) {
+      if (parse_date(spelling->text, format)) {
+        ++read;
+      } else if (read > 0 || is_any_date(spelling->text) || spelling != present_[0]) {
+        break;
+      }
+    }
+    if (read > longest) best.clear();
+    if (read >= longest) best.emplace_back(format);
+    longest = std::max(longest, read);
+    if (read == present_.size() && best[0] == kIsoDate) break;
+  }
+  return best;
+}
+
+std::string Evidence::date_format() const {
+  if (present_.empty()) return "";
+  const auto reads = [&](const Spelling* spelling) {
+    return parse_date(spelling->text, column_.date_format);
+  };
+  if (!column_.date_format.empty() && std::any_of(present_.begin(), present_.end(), reads)) {
+    return column_.date_format;
+  }
+  const std::vector<std::string> formats = best_date_formats();
+  if (formats[0] == kIsoDate) return "";
+  if (std::count(formats.begin(), formats.end(), column_.usual_format) > 0)
+    return column_.usual_format;
+  for (std::size_t f = 1; f < formats.size(); ++f) {
+    for (const Spelling* spelling : present_) {
+      const auto one = parse_date(spelling->text, formats[0]);
+      const auto other = parse_date(spelling->text, formats[f]);
+      if (!one || !other || *one == *other) continue;
+      fail("{}: {} in column {} may be {} or {}. Pass --date-format {} or --date-format {}.",
+           rules_.place(spelling->line), quote(spelling->text), quote(column_.name),
+           date_text(*one), date_text(*other), shell_word(formats[0]), shell_word(formats[f]));
+    }
+  }
+  return formats[0];
+}
+
+CellType Evidence::type(const std::string& file_mark) const {
+  const Kind found = kind();
+  if (found == Kind::number) return {found, decimal_mark(file_mark)};
+  return {found, found == Kind::date ? date_format() : ""};
+}
+
+std::optional<CellType> Evidence::certain_type() const {
+  const Kind found = kind();
+  const bool mark_is_known =
+      two_way_ == nullptr || !proven_mark().empty() || !column_.decimal.empty();
+  if (found == Kind::number && words_ == 0 && mark_is_known) return type("");
+  if (found == Kind::date && best_date_formats().size() == 1) return type("");
+  return std::nullopt;
+}
+
+double cell_value(const Spelling& cell, const CellType& type, const ColumnRules& column,
+                  const CellRules& rules) {
+  if (rules.is_missing(cell.text)) return NAN;
+  const bool is_date = type.kind == Kind::date;
+  const std::string format = !type.format.empty() ? type.format : is_date ? kIsoDate : ".";
+  const auto value = is_date ? parse_date(cell.text, format) : parse_number(cell.text, format[0]);
+  if (value) return !is_date && rules.is_missing(*value) ? NAN : *value;
+  if (is_placeholder(cell.text)) return NAN;
+  if (const auto truth = parse_boolean(cell.text); truth && column.kind == Kind::number)
+    return *truth ? 1 : 0;
+  std::string remedy = fmt::format("--missing {}", shell_word(cell.text.substr(0, 80)));
+  if (is_date) remedy += ", --date-format";
+  if (!is_date && parse_any_number(cell.text)) remedy += ", --decimal";
+  if (!column.kind) remedy += ", --category " + shell_word(column.name);
+  fail("{}: column {} holds {}, but {} {}{}. Fix the cell, or pass {} or --drop-lines {}.",
+       rules.place(cell.line), quote(column.name), quote(cell.text),
+       column.from_model ? "the model needs" : "its other cells are", is_date ? "dates" : "numbers",
+       is_date ? " like " + format : "", remedy, cell.line);
+}
+
+}  // namespace saltus

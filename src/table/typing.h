@@ -1,0 +1,93 @@
+// Decides a column's kind and format from its distinct spellings, and reads cells by that decision.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "saltus/table.h"
+
+namespace saltus {
+
+struct Spelling {
+  std::string text;  // trimmed, in Unicode form C
+  std::size_t count = 0;
+  std::size_t line = 0;  // where it first stands
+};
+
+/// What holds for all of a table's cells.
+class CellRules {
+ public:
+  CellRules(std::string file, const ReadOptions& options);
+
+  /// Throws if the cell is not UTF-8.
+  std::string clean(std::string_view cell, std::size_t line) const;
+  bool is_missing(const std::string& text) const;
+  bool is_missing(double value) const;
+  /// "homes.csv:12", or "row 12" if there is no file.
+  std::string place(std::size_t line) const;
+
+  char separator = ',';
+
+ private:
+  std::string file_;
+  bool raw_;
+  Names missing_;
+  std::vector<double> missing_numbers_;
+};
+
+/// What is known of a column before its cells are seen.
+struct ColumnRules {
+  std::string name{};
+  std::optional<Kind> kind{};
+  bool from_model = false;
+  std::string decimal{};  // these two are binding
+  std::string date_format{};
+  std::string usual_format{};  // used if the cells leave a doubt
+};
+
+struct CellType {
+  Kind kind = Kind::category;
+  std::string format{};  // empty when no cell depended on one
+};
+
+/// A column's spellings, counted by what they could be.
+class Evidence {
+ public:
+  Evidence(const std::vector<Spelling>& spellings, const ColumnRules& column,
+           const CellRules& rules);
+
+  /// The decimal mark that the column proves, if it holds numbers and proves one.
+  std::string proven_mark() const;
+  /// The type, if no later cell or other column could change it but by being an error.
+  std::optional<CellType> certain_type() const;
+  /// `file_mark` is what the other columns prove. Throws if the column is ambiguous.
+  CellType type(const std::string& file_mark) const;
+
+ private:
+  void weigh(const Spelling& spelling);
+  Kind kind() const;
+  bool holds_dates() const;
+  std::vector<std::string> best_date_formats() const;
+  std::string decimal_mark(const std::string& file_mark) const;
+  std::string date_format() const;
+
+  const ColumnRules& column_;
+  const CellRules& rules_;
+  std::vector<const Spelling*> present_;
+  std::size_t numbers_ = 0;  // cells
+  std::size_t words_ = 0;
+  std::size_t distinct_words_ = 0;
+  std::size_t need_point_ = 0;
+  std::size_t need_comma_ = 0;
+  const Spelling* two_way_ = nullptr;  // such as 1,234
+  bool has_hundreds_ = false;
+  bool has_codes_ = false;
+};
+
+/// The number or date in a cleaned cell, or NaN if it is missing. Throws if it is neither.
+double cell_value(const Spelling& cell, const CellType& type, const ColumnRules& column,
+                  const CellRules& rules);
+
+}  // namespace saltus

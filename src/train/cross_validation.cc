@@ -1,0 +1,60 @@
+#include <algorithm>
+
+#include "base/fail.h"
+#include "encode/survey.h"
+#include "saltus/train.h"
+#include "train/framing.h"
+
+namespace saltus {
+namespace {
+
+// A part of a column of row numbers no longer looks like one, so they are found on the whole.
+Table without_identifiers(Table table, const std::vector<std::size_t>& candidates) {
+  for (const std::size_t c : candidates) {
+    Column& column = table.columns[c];
+    const std::string reason = candidates.size() > 1 ? why_identifier(table, column) : "";
+    if (!reason.empty()) column = {.name = column.name, .kind = Kind::ignored, .reason = reason};
+  }
+  return table;
+}
+
+Scores mean_of(const std::vector<Scores>& folds) {
+  Scores mean;
+  for (const Scores& fold : folds) mean.rows += fold.rows;
+  visit_scores(mean, [&](std::string_view wanted, std::optional<double>& result) {
+    double total = 0;
+    double count = 0;
+    for (const Scores& fold : folds) {
+      visit_scores(fold, [&](std::string_view name, const std::optional<double>& value) {
+        total += name == wanted ? value.value_or(0) : 0;
+        count += name == wanted && value ? 1 : 0;
+      });
+    }
+    if (count > 0) result = total / count;
+  });
+  return mean;
+}
+
+}  // namespace
+
+CrossValidation cross_validate(const Table& table, const TrainOptions& options, int folds) {
+  if (folds < 2) misuse("--folds must be 2 or more, not {}.", folds);
+  if (!options.checkpoint.empty() || !options.resume.empty())
+    misuse("cross-validation takes no checkpoint.");
+  const Framing framing(table, options);
+  const Table usable = without_identifiers(table, framing.candidates);
+  TrainOptions each = options;
+  each.task = framing.target.task;
+  CrossValidation result{framing.target.task, {}, {}, {}};
+  for (const Fold& fold : make_folds(framing.splitting(table, Stream::cross_validation), folds)) {
+    const Model model = train(take_rows(usable, fold.training), each);
+    if (result.folds.empty()) result.warnings = model.summary().warnings;
+    result.folds.push_back(
+        model.evaluate(take_rows(usable, fold.validation),
+                       {.threads = options.threads, .interrupted = options.interrupted}));
+  }
+  result.mean = mean_of(result.folds);
+  return result;
+}
+
+}  // namespace saltus

@@ -1,0 +1,33 @@
+// Dividing rows between training and validation.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "base/random.h"
+#include "base/rows.h"
+#include "saltus/choices.h"
+
+namespace saltus {
+
+/// Both are in the table's order.
+struct Fold {
+  RowList training;
+  RowList validation;
+};
+
+struct Splitting {
+  Split split = Split::stratified;
+  RowList rows{};
+  /// For each row of the table: its class when stratified, or its group when grouped.
+  std::vector<std::uint32_t> keys{};
+  Random random{0};
+};
+
+/// A stratified split puts every class of two rows or more on both sides.
+Fold hold_out(const Splitting& splitting, double share);
+/// Each row is validated once; but ordered folds train on the past alone, so their first rows never
+/// are.
+std::vector<Fold> make_folds(const Splitting& splitting, std::size_t count);
+
+}  // namespace saltus

@@ -1,0 +1,63 @@
+// One network in training: its epochs, its best weights so far, and when it should stop.
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "train/problem.h"
+
+namespace saltus {
+
+/// With the learner's state, this is all that a checkpoint needs.
+struct Standing {
+  int epochs = 0;
+  double loss = 0;  // these two are the last epoch's
+  std::optional<double> validation_loss{};
+  int best_epoch = 0;
+  std::optional<double> best_loss{};  // on the validation rows, or without them in training
+  int flat_epochs = 0;                // since the last gain or the last cut in the rate
+  double rate_scale = 1;
+};
+
+struct MemberState {
+  Standing standing;
+  LearnerState<float> learner;
+  std::vector<float> best;
+};
+
+class Member {
+ public:
+  /// The settings, data and fold must outlive it.
+  Member(const Shape& shape, const TrainOptions& settings, const Dataset& data, const Fold& fold,
+         Random random);
+
+  /// Trains and validates. False if `should_stop` cut the epoch short. Throws if it diverges.
+  bool train_epoch(Workers& workers, const std::function<bool()>& should_stop);
+  std::optional<Ending> ending() const;
+  /// At the start of the last epoch.
+  double learning_rate() const;
+
+  const Standing& standing() const { return state_.standing; }
+  const Fold& fold() const { return fold_; }
+  /// The best weights if there are validation rows, and otherwise the latest.
+  Network network() const;
+  MemberState state() const;
+  void restore(const MemberState& state);
+
+ private:
+  void judge_epoch(Workers& workers);
+  [[noreturn]] void fail_on_divergence() const;
+
+  Shape shape_;
+  const TrainOptions& settings_;
+  const Dataset& data_;
+  const Fold& fold_;
+  Random random_;
+  std::unique_ptr<Learner<float>> learner_;
+  MemberState state_;  // but for the learner's part
+  RowList order_;
+};
+
+}  // namespace saltus
