@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(saltus VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Backpropagation networks for tables")
 
-option(SALTUS_DEVELOP "Build the tests and benchmarks, and make warnings errors" OFF)
+option(SALTUS_DEVELOP "Build the tests and benchmarks" OFF)
 set(SALTUS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -21,9 +21,6 @@ include(cmake/Dependencies.cmake)
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-fno-semantic-interposition -Wno-restrict)  # GCC 12 misfires on std::string
-endif()
-if(SALTUS_DEVELOP)
-  add_compile_options(-Werror)
 endif()
 if(SALTUS_SANITIZE)
   add_compile_options(-fsanitize=${SALTUS_SANITIZE} -fno-sanitize-recover=all)
@@ -50,4 +47,5 @@ set_source_files_properties(cli/arguments.cc PROPERTIES
 if(SALTUS_DEVELOP)
   add_executable(saltus_bench bench/engine.cc)
   target_link_libraries(saltus_bench PRIVATE saltus_core)
+  add_subdirectory(tests)
 endif()

@@ -4,11 +4,11 @@
 // FILE holds float32 inputs [ROWS, WIDTHS[0]], then each row's class; without it they are random.
 #include <fmt/core.h>
 
-#include <chrono>
 #include <cmath>
 #include <cstring>
 #include <numeric>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cpu/kernels.h"
@@ -21,10 +21,9 @@ template <class Work>
 double best_seconds(int repeats, const Work& work) {
   double best = INFINITY;
   for (int repeat = 0; repeat < repeats; ++repeat) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch clock;
     work();
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    best = std::min(best, taken.count());
+    best = std::min(best, clock.seconds());
   }
   return best;
 }
@@ -70,8 +69,7 @@ double rows_per_second(const std::vector<std::string>& words) {
   for (float& parameter : start.parameters) parameter = static_cast<float>(random.normal() / 16);
   const auto learner = make_learner(shape, {.loss = Loss::cross_entropy},
                                     {.batch_size = std::stoul(words[2])}, start);
-  RowList order(rows);
-  std::iota(order.begin(), order.end(), 0);
+  RowList order = all_rows(rows);
   const Epoch epoch{order, [](std::uint64_t /*step*/) { return Pace{.rate = 0.001}; }};
   return static_cast<double>(rows) / best_seconds(5, [&] {
            random.shuffle(order);

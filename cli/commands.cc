@@ -38,6 +38,7 @@ struct TrainingInput {
   explicit TrainingInput(Arguments& arguments) : bar(arguments.training, arguments.quiet) {
     TrainOptions& options = arguments.training;
     check_ranges(options);
+    arguments.reading.threads = options.threads;
     for (const std::string& item : options.target)
       append(arguments.reading.wanted, split(item, ','));
     table = read_table(arguments.file, arguments.reading);

@@ -105,6 +105,7 @@ struct ReadOptions {
   bool raw = false;
   /// Columns that will be asked for by name, which helps to tell a header from data.
   Names wanted{};
+  int threads = 0;
   /// Polled while reading; on true, Interrupted is thrown.
   std::function<bool()> interrupted{};
 };

@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <exception>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 namespace saltus {
@@ -31,18 +34,25 @@ class Workers {
     share(parts, {call, &work});
   }
 
-  /// Calls `work(item, part)` for each item below `count`, each on the next free thread.
+  /// Calls `work(item, part)` for each item below `count`, each on the next free thread. If some
+  /// throw, the error is that of the first such item, as it would be on one thread.
   template <class Work>
   void for_each(std::size_t count, const Work& work) {
     std::atomic<std::size_t> next = 0;
+    std::mutex mutex;
+    std::map<std::size_t, std::exception_ptr> errors;
     run(std::clamp<std::size_t>(count, 1, threads_), [&](std::size_t part) {
-      try {
-        for (std::size_t item = next++; item < count; item = next++) work(item, part);
-      } catch (...) {
-        next = count;  // the other threads stop too
-        throw;
+      for (std::size_t item = next++; item < count; item = next++) {
+        try {
+          work(item, part);
+        } catch (...) {
+          next = count;
+          const std::lock_guard lock(mutex);
+          errors.emplace(item, std::current_exception());
+        }
       }
     });
+    if (!errors.empty()) std::rethrow_exception(errors.begin()->second);
   }
 
  private:

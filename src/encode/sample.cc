@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "base/fail.h"
 #include "base/random.h"
@@ -16,25 +17,25 @@ void fail_on_infinity(const Table& table, const Column& column, std::size_t row)
 
 ColumnSample::ColumnSample(const Table& table, const Column& column, RowSpan rows) {
   if (column.kind == Kind::category) {
-    counts.resize(column.categories.size());
-    for (const std::uint32_t row : rows) {
-      if (column.codes[row] < 0) continue;
-      ++present;
-      if (counts[column.codes[row]]++ == 0) ++distinct_categories;
-    }
+    counts.resize(column.categories.size() + 1);
+    for (const std::uint32_t row : rows) ++counts[column.codes[row] + 1];
+    present = rows.size() - counts[0];
+    counts.erase(counts.begin());
+    distinct_categories = counts.size() - std::count(counts.begin(), counts.end(), 0);
   } else if (column.kind != Kind::ignored) {
     numbers.resize(rows.size());
+    double* next = numbers.data();
+    double least = INFINITY;
+    double most = -INFINITY;
     for (const std::uint32_t row : rows) {
-      const double value = numbers[present] = column.numbers[row];
+      const double value = *next = column.numbers[row];
       if (std::isinf(value)) fail_on_infinity(table, column, row);
-      present += std::isnan(value) ? 0 : 1;
+      next += std::isnan(value) ? 0 : 1;
+      least = std::min(least, value);  // both pass over NaN
+      most = std::max(most, value);
     }
-    numbers.resize(present);
-    low = high = numbers.empty() ? 0 : numbers[0];
-    for (const double value : numbers) {
-      low = std::min(low, value);
-      high = std::max(high, value);
-    }
+    numbers.resize(present = next - numbers.data());
+    if (present > 0) std::tie(low, high) = std::pair(least, most);
   }
   missing = column.kind == Kind::ignored ? 0 : rows.size() - present;
 }

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <map>
 
+#include "base/cores.h"
 #include "base/fail.h"
+#include "base/workers.h"
 #include "table/binding.h"
 #include "table/cells.h"
 #include "table/dates.h"
@@ -28,9 +30,18 @@ bool is_identifier_name(const std::string& name) {
          folded == "row" || folded == "rownames" || folded == "#";
 }
 
+// Rules most columns out at a glance.
+bool repeats_early(const Table& table, const Column& column) {
+  std::vector<double> first =
+      ColumnSample(table, column, all_rows(std::min<std::size_t>(table.rows, 256))).numbers;
+  std::sort(first.begin(), first.end());
+  return std::adjacent_find(first.begin(), first.end()) != first.end();
+}
+
 bool numbers_rows(const Table& table, const Column& column) {
   const bool is_bare_array = !table.origin.has_header && table.origin.lines.empty();
-  if (is_bare_array) return false;
+  if (is_bare_array || (repeats_early(table, column) && !is_index_name(table, column)))
+    return false;
   for (std::size_t row = 0; row < table.rows; ++row) {
     if (column.numbers[row] != std::floor(column.numbers[row])) return false;  // or missing
   }
@@ -51,13 +62,17 @@ std::string stand_in_warning(const Column& column, const ColumnSample& sample, d
   const std::string digits = fmt::format("{}", std::abs(end));
   const bool all_nines = digits.size() >= 2 && digits.find_first_not_of("9.") == std::string::npos;
   if (!all_nines && (end > -100 || std::fmod(end, 100) != 0)) return "";
-  std::vector<double> rest;
-  std::remove_copy(sample.numbers.begin(), sample.numbers.end(), std::back_inserter(rest), end);
-  const std::size_t count = sample.present - rest.size();
-  if (count < 3 || rest.size() < 3) return "";
-  const auto [low, high] = std::minmax_element(rest.begin(), rest.end());
-  const double gap = end < *low ? *low - end : end - *high;
-  if (gap <= *high - *low && !(end < 0 && *low >= 0)) return "";
+  std::size_t count = 0;
+  double low = sample.high;  // of the rest
+  double high = sample.low;
+  for (const double value : sample.numbers) {
+    count += value == end ? 1 : 0;
+    low = std::min(low, value == end ? low : value);
+    high = std::max(high, value == end ? high : value);
+  }
+  if (count < 3 || sample.present - count < 3) return "";
+  const double gap = end < low ? low - end : end - high;
+  if (gap <= high - low && !(end < 0 && low >= 0)) return "";
   return fmt::format(
       "column {0} has {1} of {2}, far from the rest. If that means missing, pass --missing {2}.",
       quote(column.name), counted(count, "cell"), end);
@@ -120,6 +135,8 @@ std::string why_identifier(const Table& table, const Column& column) {
     return "a row number or identifier; keep it with --number " + shell_word(column.name);
   }
   if (column.kind != Kind::category) return "";
+  const std::size_t present = table.rows - std::count(column.codes.begin(), column.codes.end(), -1);
+  if (column.categories.size() * 10 < present * 9) return "";
   const ColumnSample sample(table, column, all_rows(table.rows));
   const bool all_differ = sample.distinct_categories * 10 >= sample.present * 9;
   if (all_differ && (sample.present >= 10 || is_index_name(table, column))) {
@@ -142,17 +159,21 @@ std::vector<std::string> doubts_about(const Column& column, const ColumnSample& 
 
 Description describe(const Table& table) {
   check_table(table);
-  Description description{{}, table.warnings};
+  Description description{std::vector<ColumnReport>(table.columns.size()), table.warnings};
+  std::vector<std::vector<std::string>> doubts(table.columns.size());
   const RowList rows = all_rows(table.rows);
-  for (const Column& column : table.columns) {
-    const ColumnSample sample(table, column, rows);
-    std::string reason = why_uninformative(column, sample);
-    if (reason.empty()) reason = why_identifier(table, column);
-    const bool is_used = reason.empty() && column.kind != Kind::ignored;
-    description.columns.push_back({column.name, is_used ? column.kind : Kind::ignored,
-                                   sample.missing, is_used ? detail_of(column, sample) : reason});
-    append(description.warnings, doubts_about(column, sample));
-  }
+  Workers(table.rows < 10'000 ? 1 : thread_count(0))
+      .for_each(doubts.size(), [&](std::size_t c, std::size_t /*part*/) {
+        const Column& column = table.columns[c];
+        const ColumnSample sample(table, column, rows);
+        std::string reason = why_uninformative(column, sample);
+        if (reason.empty()) reason = why_identifier(table, column);
+        const bool is_used = reason.empty() && column.kind != Kind::ignored;
+        description.columns[c] = {column.name, is_used ? column.kind : Kind::ignored,
+                                  sample.missing, is_used ? detail_of(column, sample) : reason};
+        doubts[c] = doubts_about(column, sample);
+      });
+  for (const auto& some : doubts) append(description.warnings, some);
   return description;
 }
 

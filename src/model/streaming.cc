@@ -17,6 +17,11 @@ std::size_t piece_rows(const ModelData& model) {
                                  64, 16384);
 }
 
+ReadOptions with_threads(ReadOptions reading, const PredictOptions& options) {
+  if (reading.threads == 0) reading.threads = options.threads;
+  return reading;
+}
+
 // Scores tables in turn, as if they were one.
 class Evaluation {
  public:
@@ -57,7 +62,7 @@ std::vector<std::string> Model::predict_file(const std::filesystem::path& input,
   const ModelData& model = *data_;
   const double threshold = threshold_for(model, options);
   check_distinct(output, input);
-  TableReader reader(input, reading, &model.schema, false);
+  TableReader reader(input, with_threads(reading, options), &model.schema, false);
   PredictionWriter writer(*this, reader.names(), output, options, reading.raw);
   Surprises surprises;
   for (std::size_t rows = piece_rows(model); rows == piece_rows(model);) {
@@ -79,7 +84,7 @@ Scores Model::evaluate(const Table& table, const PredictOptions& options) const 
 Scores Model::evaluate_file(const std::filesystem::path& input, const PredictOptions& options,
                             const ReadOptions& reading) const {
   Evaluation evaluation(*data_, options);
-  TableReader reader(input, reading, &data_->schema);
+  TableReader reader(input, with_threads(reading, options), &data_->schema);
   for (std::size_t rows = piece_rows(*data_); rows == piece_rows(*data_);) {
     const Table piece = reader.read(rows);
     evaluation.add(piece);

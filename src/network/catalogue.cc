@@ -22,7 +22,7 @@ const ActivationFacts& facts_of(Activation activation) {
        "-0.309 and up", 2},
       {"ln(1 + e^x)", "sigmoid(x)", "above 0", 2},
       {"x / (1 + |x|)", "1 / (1 + |x|)²", "-1 to 1", 0},
-      {"x / 6 + 1/2, held within 0 and 1", "1/6 if |x| < 3, else 0", "0 to 1", 0},
+      {"x / 6 + 1/2, held within 0 and 1", "1/6 if |x| < 3, else 0", "0 to 1", 9},
       {"x, held within -1 and 1", "1 if |x| < 1, else 0", "-1 to 1", 0},
       {"x hard_sigmoid(x)", "x / 3 + 1/2 if |x| < 3; 0 below; 1 above", "-0.375 and up", 2},
       {"sin(x)", "cos(x)", "-1 to 1", 2},

@@ -19,10 +19,14 @@ namespace {
 // So many distinct whole numbers include one past 999, which shows whether thousands are grouped.
 constexpr std::size_t kManySpellings = 2048;
 
+[[gnu::noinline]] std::uint64_t hash_of(std::string_view cell) {
+  return XXH3_64bits(cell.data(), cell.size());
+}
+
 // With the size, this tells any two cells of up to 8 bytes apart.
-std::uint64_t key_of(std::string_view cell) {
+inline std::uint64_t key_of(std::string_view cell) {
   const std::size_t size = cell.size();
-  if (size > 8) return XXH3_64bits(cell.data(), size);
+  if (size > 8) return hash_of(cell);
   if (size == 0) return 0;
   const auto byte = [&](std::size_t i) -> std::uint64_t {
     return static_cast<unsigned char>(cell[i]);
@@ -39,11 +43,12 @@ std::size_t home_of(std::uint64_t key) { return ((key ^ key >> 29) * 0x9e3779b97
 
 }  // namespace
 
-ColumnBuilder::ColumnBuilder(ColumnRules column, const CellRules& rules)
-    : column_(std::move(column)), rules_(rules) {}
+ColumnBuilder::ColumnBuilder(ColumnRules column, const CellRules& rules, std::size_t expected_rows)
+    : column_(std::move(column)), rules_(rules) {
+  codes_.reserve(expected_rows);
+}
 
-void ColumnBuilder::add(std::string_view cell, std::size_t line) {
-  if (type_) return add_value(cell, line);
+inline void ColumnBuilder::add_text(std::string_view cell, std::size_t line) {
   const std::uint64_t key = key_of(cell);
   for (std::size_t at = home_of(key);; ++at) {
     Slot& slot = slots_[at & (slots_.size() - 1)];
@@ -54,6 +59,12 @@ void ColumnBuilder::add(std::string_view cell, std::size_t line) {
       return codes_.push_back(slot.code);
     }
   }
+}
+
+void ColumnBuilder::add(const std::string_view* cells, std::span<const std::size_t> lines) {
+  std::size_t i = 0;
+  for (; i < lines.size() && !type_; ++i) add_text(cells[i], lines[i]);
+  for (; i < lines.size(); ++i) add_value(cells[i], lines[i]);
 }
 
 void ColumnBuilder::add_spelling(std::string_view cell, Slot& slot, std::size_t line) {
@@ -109,6 +120,7 @@ void ColumnBuilder::convert(const CellType& type) {
     const bool may_be_label = type.kind == Kind::number && spellings_.size() < kManySpellings;
     if (may_be_label && !std::isnan(value)) labels_.emplace(value, spelling.text);
   }
+  values_.reserve(codes_.capacity());
   values_.resize(codes_.size());
   std::transform(codes_.begin(), codes_.end(), values_.begin(),
                  [&](auto code) { return by_code[code]; });

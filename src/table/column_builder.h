@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,11 +13,14 @@
 
 namespace saltus {
 
-class ColumnBuilder {
+// Aligned so that threads on neighbouring columns share no cache line.
+class alignas(64) ColumnBuilder {
  public:
-  ColumnBuilder(ColumnRules column, const CellRules& rules);
+  ColumnBuilder(ColumnRules column, const CellRules& rules, std::size_t expected_rows = 0);
 
-  void add(std::string_view cell, std::size_t line);
+  void add(std::string_view cell, std::size_t line) { add(&cell, {&line, 1}); }
+  /// A cell for each of `lines`.
+  void add(const std::string_view* cells, std::span<const std::size_t> lines);
   /// The decimal mark that this column proves, or "". No cell may be added after this.
   std::string proven_mark();
   /// `file_mark` is the mark that the table's columns agree on, or "".
@@ -29,6 +33,7 @@ class ColumnBuilder {
     std::int32_t code = -1;
   };
 
+  void add_text(std::string_view cell, std::size_t line);
   void add_spelling(std::string_view cell, Slot& slot, std::size_t line);
   void add_value(std::string_view cell, std::size_t line);
   void convert(const CellType& type);

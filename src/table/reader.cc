@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <unordered_set>
 
+#include "base/cores.h"
 #include "base/fail.h"
+#include "base/workers.h"
 #include "table/cells.h"
 #include "table/column_builder.h"
 #include "table/lookup.h"
@@ -76,6 +78,9 @@ TableReader::TableReader(const std::filesystem::path& path, const ReadOptions& o
   } else {
     rules_ = column_rules(names_, options_);
   }
+  for (std::size_t c = 0; c < rules_.size(); ++c) {
+    if (rules_[c].kind != Kind::ignored) places_.push_back(c);
+  }
 }
 
 void TableReader::name_columns() {
@@ -137,33 +142,65 @@ Table TableReader::empty_table() const {
   return table;
 }
 
-Table TableReader::read(std::size_t most_rows, const std::function<void(const Record&)>& watch) {
-  std::vector<std::size_t> places;
-  std::vector<ColumnBuilder> builders;
-  for (std::size_t c = 0; c < rules_.size(); ++c) {
-    if (rules_[c].kind == Kind::ignored) continue;
-    places.push_back(c);
-    builders.emplace_back(rules_[c], cell_rules_);
-  }
-  Table table = empty_table();
-  for (std::size_t next_line = 0; table.rows < most_rows; ++table.rows) {
+/// Some rows' cells, column by column.
+struct TableReader::Batch {
+  std::size_t capacity = 0;
+  std::vector<std::string_view> cells{};  // [columns, capacity]
+  std::vector<std::size_t> lines{};
+  std::vector<std::shared_ptr<const void>> storage{};
+};
+
+void TableReader::fill(Batch& batch, std::size_t most_rows, Table& table, const Watch& watch) {
+  batch.cells.resize(places_.size() * batch.capacity);
+  batch.lines.clear();
+  batch.storage.clear();
+  for (; batch.lines.size() < batch.capacity && table.rows < most_rows; ++table.rows) {
     const Record* row = rows_.next();
     if (row == nullptr) break;
-    if (row->line != next_line) table.origin.lines.emplace(table.rows, row->line);
-    next_line = row->line + 1;
-    for (std::size_t b = 0; b < builders.size(); ++b)
-      builders[b].add(row->fields[places[b]], row->line);
+    if (table.rows == 0 || row->line != last_line_ + 1)
+      table.origin.lines.emplace(table.rows, row->line);
+    last_line_ = row->line;
+    std::string_view* cells = batch.cells.data() + batch.lines.size();
+    for (std::size_t p = 0; p < places_.size(); ++p)
+      cells[p * batch.capacity] = row->fields[places_[p]];
+    batch.lines.push_back(row->line);
+    if (batch.storage.empty() || batch.storage.back() != row->storage)
+      batch.storage.push_back(row->storage);
     if (watch) watch(*row);
   }
+}
+
+// One thread splits the next batch of rows while the others take this batch's columns.
+Table TableReader::read(std::size_t most_rows, const Watch& watch) {
+  const std::size_t expected = std::min(most_rows, rows_.expected_rows() * 9 / 8);
+  std::vector<ColumnBuilder> builders;
+  for (const std::size_t c : places_) builders.emplace_back(rules_[c], cell_rules_, expected);
+  Table table = empty_table();
+  constexpr std::size_t kBatchCells = 16'000;
+  // An odd capacity keeps the columns from landing in the same sets of the cache.
+  Batch current{std::clamp<std::size_t>(kBatchCells / names_.size(), 64,
+                                        expected > 0 ? expected + 64 : 1024) |
+                1};
+  Batch next = current;
+  fill(current, most_rows, table, watch);
+  Workers workers(
+      table.rows < current.capacity ? 1 : std::min<std::size_t>(thread_count(options_.threads), 4));
+  for (; !current.lines.empty(); std::swap(current, next)) {
+    if (options_.interrupted && options_.interrupted()) throw Interrupted();
+    workers.for_each(1 + builders.size(), [&](std::size_t item, std::size_t /*part*/) {
+      if (item == 0) return fill(next, most_rows, table, watch);
+      builders[item - 1].add(&current.cells[(item - 1) * current.capacity], current.lines);
+    });
+  }
   const std::string mark = agreed_mark(builders);
-  for (std::size_t b = 0; b < builders.size(); ++b) {
-    ColumnRules& rule = rules_[places[b]];
-    Column& column = table.columns[places[b]] = builders[b].finish(mark);
+  workers.for_each(builders.size(), [&](std::size_t b, std::size_t /*part*/) {
+    ColumnRules& rule = rules_[places_[b]];
+    Column& column = table.columns[places_[b]] = builders[b].finish(mark);
     column.declared = rule.kind.has_value();
     // Later rows must be read the same way, as these have been used by then.
     if (!column.format.empty())
       (column.kind == Kind::date ? rule.date_format : rule.decimal) = column.format;
-  }
+  });
   return table;
 }
 

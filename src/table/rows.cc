@@ -72,6 +72,10 @@ RowStream::RowStream(const std::filesystem::path& path, ReadOptions options)
   skip_lines(source_, text, options_.skip_lines.value_or(0));
   const std::size_t first_line = 1 + static_cast<std::size_t>(options_.skip_lines.value_or(0));
   layout_ = find_layout(name(), read_sample(source_, text), first_line, options_);
+  std::error_code no_size;
+  const std::size_t bytes = std::filesystem::file_size(path, no_size);
+  const std::size_t lines = std::count(text.begin(), text.end(), '\n');
+  if (!no_size) expected_rows_ = bytes / std::max(text.size() / (lines + 1), layout_.width + 1);
   splitter_.emplace(name(), std::move(text), first_line, layout_.separator, &source_);
   if (layout_.width > limits::kColumns) {
     fail("{} is past the limit of {}.", name(), counted(limits::kColumns, "column"));
@@ -121,7 +125,8 @@ void RowStream::sort_out(const Line& line) {
 }
 
 const Record* RowStream::release() {
-  const Line& line = released_.emplace(std::move(ready_.front()));
+  const auto owner = std::make_shared<const Line>(std::move(ready_.front()));
+  const Line& line = *owner;
   ready_.pop_front();
   if (line.cells.size() < layout_.width || line.used() > layout_.width) {
     fail("{0}:{1}: the row has {2}, but the table has {3}. {4}, or pass --drop-lines {1}.", name(),
@@ -131,6 +136,7 @@ const Record* RowStream::release() {
   }
   record_.fields.assign(line.cells.begin(), line.cells.end());
   record_.line = line.number;
+  record_.storage = owner;
   return &record_;
 }
 
@@ -168,7 +174,6 @@ void RowStream::watch_for_totals(const Record* row) {
 const Record* RowStream::next() {
   const Record* row = next_unchecked();
   watch_for_totals(row);
-  if (rows_ % 1024 == 0 && options_.interrupted && options_.interrupted()) throw Interrupted();
   return row;
 }
 

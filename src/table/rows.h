@@ -19,6 +19,8 @@ class RowStream {
 
   const std::string& name() const { return source_.name(); }
   const FileLayout& layout() const { return layout_; }
+  /// A guess from the file's size, or 0.
+  std::size_t expected_rows() const { return expected_rows_; }
   /// The next row, with at least `layout().width` fields; null at the end.
   const Record* next();
 
@@ -38,7 +40,7 @@ class RowStream {
   // Lines that are titles if a header follows, and otherwise rows; then rows that wait their turn.
   std::deque<Line> held_;
   std::deque<Line> ready_;
-  std::optional<Line> released_;
+  std::size_t expected_rows_ = 0;
   std::size_t rows_ = 0;
   std::size_t totals_line_ = 0;
   std::size_t totals_row_ = 0;

@@ -45,7 +45,8 @@ Sample split_by(char separator, const std::string& name, const std::string& text
       sample.lines.push_back(line);
     }
   } catch (const Error&) {
-    // If this separator is the right one, the full read meets the fault again and reports it.
+    // If this separator is chosen, the full read meets the fault again and reports it.
+    sample.is_cut_short = true;
   }
   sample.width = commonest_width(sample.lines);
   return sample;
@@ -60,6 +61,7 @@ double evenness(const Sample& sample) {
     ++lines;
     if (line.cells.size() == sample.width) ++even;
   }
+  if (sample.lines.empty() && sample.is_cut_short && sample.separator != ' ') return 0.5;
   return sample.width == 1 ? 0 : even / lines - (sample.separator == ' ' ? 0.001 : 0);
 }
 

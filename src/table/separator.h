@@ -11,7 +11,8 @@ namespace saltus {
 struct Sample {
   char separator = ',';
   std::vector<Line> lines;  // none is blank
-  std::size_t width = 1;    // the commonest number of cells
+  bool is_cut_short = false;
+  std::size_t width = 1;  // the commonest number of cells
 };
 
 /// The first lines of `text`, split by the separator that the options or a `sep=` line give, or

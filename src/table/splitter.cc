@@ -1,6 +1,7 @@
 #include "table/splitter.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -12,16 +13,10 @@
 namespace saltus {
 namespace {
 
-constexpr std::size_t kMargin = 8;
+using Bytes = signed char __attribute__((vector_size(16)));
+constexpr std::size_t kMargin = sizeof(Bytes);
 
 bool is_break(char c) { return c == '\n' || c == '\r'; }
-
-// Sets the top bit of the first byte of `word` that equals `c`, and perhaps of later ones.
-std::uint64_t matches(std::uint64_t word, char c) {
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
-  const std::uint64_t difference = word ^ (kOnes * static_cast<unsigned char>(c));
-  return (difference - kOnes) & ~difference & (kOnes * 0x80);
-}
 
 std::size_t count_breaks(std::string_view text) {
   std::size_t breaks = 0;
@@ -41,13 +36,16 @@ std::string undouble_quotes(std::string_view text) {
 
 Splitter::Splitter(std::string name, std::string text, std::size_t line, char separator,
                    TextSource* rest)
-    : name_(std::move(name)),
-      text_(std::move(text.append(kMargin, '\n'))),
-      position_(text_.data()),
-      end_(position_ + text_.size() - kMargin),
-      line_(line),
-      separator_(separator),
-      rest_(rest) {}
+    : name_(std::move(name)), line_(line), separator_(separator), rest_(rest) {
+  begin(std::move(text));
+}
+
+void Splitter::begin(std::string text) {
+  piece_ = std::make_shared<Piece>();
+  piece_->text = std::move(text.append(kMargin, '\n'));
+  position_ = piece_->text.data();
+  end_ = position_ + piece_->text.size() - kMargin;
+}
 
 inline const char* Splitter::field_end(const char* from) const {
   static_assert(std::endian::native == std::endian::little);
@@ -55,10 +53,14 @@ inline const char* Splitter::field_end(const char* from) const {
     while (*from != ' ' && *from != '\t' && !is_break(*from)) ++from;
     return from;
   }
-  for (std::uint64_t word = 0;; from += sizeof word) {
-    std::memcpy(&word, from, sizeof word);
-    const auto found = matches(word, separator_) | matches(word, '\n') | matches(word, '\r');
-    if (found != 0) return from + std::countr_zero(found) / 8;
+  for (Bytes bytes{};; from += sizeof bytes) {
+    std::memcpy(&bytes, from, sizeof bytes);
+    const Bytes found =
+        (bytes == static_cast<signed char>(separator_)) | (bytes == '\n') | (bytes == '\r');
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(found);
+    if ((low | high) == 0) continue;
+    const std::uint64_t is_high = low == 0 ? 1 : 0;  // no branch: field lengths defeat prediction
+    return from + 8 * is_high + std::countr_zero(low | (high & -is_high)) / 8;
   }
 }
 
@@ -87,7 +89,7 @@ const char* Splitter::quoted_field(const char* quote, Record& record, std::size_
     after = field_end(after);
     inside = {quote, after};
   } else if (inside.find('"') != std::string_view::npos) {
-    inside = unescaped_.emplace_back(undouble_quotes(inside));
+    inside = piece_->unescaped.emplace_back(undouble_quotes(inside));
   }
   record.fields.push_back(inside);
   breaks += inner_breaks;
@@ -114,13 +116,12 @@ void Splitter::check_size(const Record& record, std::size_t bytes) const {
 // False if the record runs past the text that is here.
 bool Splitter::split(Record& record) {
   record.fields.clear();
-  unescaped_.clear();
   std::size_t breaks = 0;
   const char* at = position_;
   if (*at == '\xef' && std::string_view(at, 3) == "\ufeff") at += 3;  // joined files have several
   record.starts_quoted = *at == '"';
   while (record.fields.size() <= limits::kColumns + 1) {
-    const char* start = skip_spaces(at);
+    const char* start = *at > '"' ? at : skip_spaces(at);
     if (*start == '"') {
       at = quoted_field(start, record, breaks);
       if (at == nullptr) break;
@@ -136,20 +137,20 @@ bool Splitter::split(Record& record) {
   if (at == nullptr || (at + 1 >= end_ && rest_ != nullptr)) return false;
   position_ = std::min(end_, at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1));
   record.line = line_;
+  if (record.storage != piece_) record.storage = piece_;
   line_ += breaks + 1;
   return true;
 }
 
 void Splitter::refill() {
-  text_.resize(text_.size() - kMargin);
-  text_.erase(0, position_ - text_.data());
+  std::string text(position_, end_);
   // At least doubling the text keeps a long record from being split again and again.
-  const std::size_t wanted = 2 * text_.size() + 1;
-  while (rest_ != nullptr && text_.size() < wanted) {
-    if (!rest_->read(text_)) rest_ = nullptr;
+  const std::size_t wanted = 2 * text.size() + 1;
+  text.reserve(wanted + TextSource::kPiece + kMargin);
+  while (rest_ != nullptr && text.size() < wanted) {
+    if (!rest_->read(text)) rest_ = nullptr;
   }
-  position_ = text_.append(kMargin, '\n').data();
-  end_ = position_ + text_.size() - kMargin;
+  begin(std::move(text));
 }
 
 bool Splitter::next(Record& record) {

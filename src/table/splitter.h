@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,11 +13,11 @@
 
 namespace saltus {
 
-/// The views last until the splitter's next call.
 struct Record {
   std::vector<std::string_view> fields;
   std::size_t line = 0;
   bool starts_quoted = false;
+  std::shared_ptr<const void> storage;  // the fields last as long as this
 };
 
 class Splitter {
@@ -28,6 +29,12 @@ class Splitter {
   bool next(Record& record);
 
  private:
+  struct Piece {
+    std::string text;  // ends in a margin of line feeds, so that scans need no bound
+    std::deque<std::string> unescaped;
+  };
+
+  void begin(std::string text);
   bool split(Record& record);
   const char* field_end(const char* from) const;
   const char* skip_spaces(const char* from) const;
@@ -36,13 +43,12 @@ class Splitter {
   void refill();
 
   std::string name_;
-  std::string text_;  // ends in a margin of line feeds, so that scans need no bound
-  const char* position_;
-  const char* end_;
+  std::shared_ptr<Piece> piece_;
+  const char* position_ = nullptr;
+  const char* end_ = nullptr;
   std::size_t line_;
   char separator_;
   TextSource* rest_;
-  std::deque<std::string> unescaped_;
 };
 
 }  // namespace saltus

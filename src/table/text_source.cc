@@ -22,7 +22,6 @@ TextSource::TextSource(const std::filesystem::path& path, const std::string& enc
 }
 
 bool TextSource::read_bytes(std::string& bytes) {
-  constexpr unsigned kPiece = 1 << 16;
   const std::size_t had = bytes.size();
   bytes.resize(had + kPiece);
   const int size = gzread(file_.get(), &bytes[had], kPiece);

@@ -13,6 +13,8 @@ namespace saltus {
 
 class TextSource {
  public:
+  static constexpr unsigned kPiece = 1 << 16;  // bytes
+
   TextSource(const std::filesystem::path& path, const std::string& encoding);
 
   /// Fit for messages.

@@ -13,7 +13,7 @@
 namespace saltus {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, epochs, loss, validation_loss, best_epoch, best_loss,
-                                   flat_epochs, rate_scale)
+                                   lowest_loss, flat_epochs, rate_scale)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochReport, epoch, epochs, loss, validation_loss, learning_rate,
                                    seconds)
 
@@ -46,7 +46,7 @@ void visit_tensors(State& state, std::size_t member, const Visit& visit) {
   visit(prefix + "parameters", state.learner.parameters);
   visit(prefix + "first_moments", state.learner.first_moments);
   visit(prefix + "second_moments", state.learner.second_moments);
-  if (state.standing.validation_loss) visit(prefix + "best", state.best);
+  if (state.standing.best_loss) visit(prefix + "best", state.best);
 }
 
 }  // namespace

@@ -39,23 +39,39 @@ bool Member::train_epoch(Workers& workers, const std::function<bool()>& should_s
       learner_->train(data_.examples(), {order_, pace, random, should_stop}, workers);
   standing.loss = result.loss;
   if (!std::isfinite(result.loss)) fail_on_divergence();
-  judge_epoch(workers);
+  keep_if_best(workers);
+  if (settings_.schedule == Schedule::plateau) follow_plateau();
   return result.complete;
 }
 
-void Member::judge_epoch(Workers& workers) {
+// With no validation rows, the last hundredth of a long run competes on the training rows, so that
+// the noise of its very last steps does not decide the model.
+void Member::keep_if_best(Workers& workers) {
   Standing& standing = state_.standing;
   const bool validates = !fold_.validation.empty();
-  if (validates)
-    standing.validation_loss = learner_->loss(data_.examples(), fold_.validation, workers);
-  const double loss = standing.validation_loss.value_or(standing.loss);
-  if (!std::isfinite(loss)) fail_on_divergence();
-  if (loss < standing.best_loss.value_or(INFINITY)) {
-    standing.best_loss = loss;
+  const int closing = *settings_.epochs / 100;
+  if (!validates && (closing < 2 || standing.epochs <= *settings_.epochs - closing)) {
+    standing.best_loss.reset();
     standing.best_epoch = standing.epochs;
+    return;
+  }
+  const double loss =
+      learner_->loss(data_.examples(), validates ? fold_.validation : fold_.training, workers);
+  if (!std::isfinite(loss)) fail_on_divergence();
+  if (validates) standing.validation_loss = loss;
+  if (loss >= standing.best_loss.value_or(INFINITY)) return;
+  standing.best_loss = loss;
+  standing.best_epoch = standing.epochs;
+  state_.best = learner_->parameters();
+}
+
+void Member::follow_plateau() {
+  Standing& standing = state_.standing;
+  const double loss = standing.validation_loss.value_or(standing.loss);
+  if (loss < standing.lowest_loss.value_or(INFINITY)) {
+    standing.lowest_loss = loss;
     standing.flat_epochs = 0;
-    if (validates) state_.best = learner_->parameters();
-  } else if (settings_.schedule == Schedule::plateau && ++standing.flat_epochs == kPlateauEpochs) {
+  } else if (++standing.flat_epochs == kPlateauEpochs) {
     standing.rate_scale *= kPlateauCut;
     standing.flat_epochs = 0;
   }
@@ -89,7 +105,7 @@ double Member::learning_rate() const {
 }
 
 Network Member::network() const {
-  return {shape_, state_.best.empty() ? learner_->parameters() : state_.best};
+  return {shape_, standing().best_loss ? state_.best : learner_->parameters()};
 }
 
 MemberState Member::state() const { return {state_.standing, learner_->state(), state_.best}; }

@@ -15,9 +15,10 @@ struct Standing {
   int epochs = 0;
   double loss = 0;  // these two are the last epoch's
   std::optional<double> validation_loss{};
-  int best_epoch = 0;
-  std::optional<double> best_loss{};  // on the validation rows, or without them in training
-  int flat_epochs = 0;                // since the last gain or the last cut in the rate
+  int best_epoch = 0;  // whose weights are kept, if it has a loss
+  std::optional<double> best_loss{};
+  std::optional<double> lowest_loss{};  // these three are the plateau schedule's
+  int flat_epochs = 0;
   double rate_scale = 1;
 };
 
@@ -41,13 +42,14 @@ class Member {
 
   const Standing& standing() const { return state_.standing; }
   const Fold& fold() const { return fold_; }
-  /// The best weights if there are validation rows, and otherwise the latest.
+  /// With the best weights, or the latest if none were kept.
   Network network() const;
   MemberState state() const;
   void restore(const MemberState& state);
 
  private:
-  void judge_epoch(Workers& workers);
+  void keep_if_best(Workers& workers);
+  void follow_plateau();
   [[noreturn]] void fail_on_divergence() const;
 
   Shape shape_;

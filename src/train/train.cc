@@ -20,8 +20,7 @@ Model train(const Table& table, const TrainOptions& options) {
     model.networks.push_back(member.network());
     const Standing& standing = member.standing();
     model.summary.epochs = std::max(model.summary.epochs, standing.epochs);
-    model.summary.best_epoch = std::max(
-        model.summary.best_epoch, standing.validation_loss ? standing.best_epoch : standing.epochs);
+    model.summary.best_epoch = std::max(model.summary.best_epoch, standing.best_epoch);
   }
   assess(problem, workers);
   model.summary.seconds = clock.seconds();

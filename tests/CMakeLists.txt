@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+
+file(GLOB test_sources CONFIGURE_DEPENDS core/*.cc)
+add_executable(saltus_tests ${test_sources})
+target_link_libraries(saltus_tests PRIVATE saltus_core GTest::gmock_main)
+target_compile_definitions(saltus_tests PRIVATE SALTUS_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_compile_options(saltus_tests PRIVATE -O1)  # compiles in half the time
+
+# Linked only with libFuzzer (./dev fuzz); otherwise just compiled, so that they stay in step.
+foreach(name table model)
+  if(SALTUS_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz_${name} fuzz/${name}.cc)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT fuzz/${name}.cc)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE saltus_core)
+endforeach()

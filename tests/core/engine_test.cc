@@ -1,0 +1,263 @@
+#include <gmock/gmock.h>
+
+#include <limits>
+
+#include "cpu/kernels.h"
+#include "trial.h"
+
+namespace saltus {
+namespace {
+
+using A = Activation;
+
+template <class T>
+void expect_matches_reference(const Trial<T>& trial, double tolerance, std::size_t most_slopes) {
+  const std::vector<double> at(trial.parameters.begin(), trial.parameters.end());
+  const std::vector<T> outputs = trial.outputs(0, trial.rows.size());
+  for (const std::size_t row : trial.rows) {
+    const std::vector<double> wanted = trial.reference_outputs(at, row);
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      ASSERT_NEAR(outputs[row * wanted.size() + i], wanted[i],
+                  tolerance * (1 + std::abs(wanted[i])));
+    }
+  }
+  Workers workers(1);
+  const double loss = trial.reference_loss(at);
+  ASSERT_NEAR(trial.learner()->loss(trial.examples(), trial.rows, workers), loss,
+              tolerance * (1 + loss));
+  const std::vector<T> gradient = trial.gradient();
+  for (const Block& block : blocks_of(trial.shape)) {  // from each block's far corner
+    for (std::size_t back = 1; back <= block.size(); back += block.size() / most_slopes + 1) {
+      const std::size_t i = block.offset + block.size() - back;
+      ASSERT_NEAR(gradient[i], trial.reference_slope(i), tolerance * (1 + loss)) << block.name();
+    }
+  }
+}
+
+std::vector<std::pair<Activation, Objective>> heads() {
+  return {{A::softmax, {Loss::cross_entropy}},
+          {A::softmax, {Loss::cross_entropy, 0.1}},
+          {A::sigmoid, {Loss::cross_entropy}},
+          {A::sigmoid, {Loss::cross_entropy, 0.1}},
+          {A::softmax, {Loss::squared}},
+          {A::sigmoid, {Loss::squared}},
+          {A::identity, {Loss::squared}},
+          {A::identity, {Loss::absolute}},
+          {A::exp, {Loss::poisson}},
+          {A::identity, {.loss = Loss::huber, .huber_delta = 0.7}},
+          {A::identity, {.loss = Loss::quantile, .quantile = 0.8}}};
+}
+
+TEST(Engine, GradientsMatchFiniteDifferencesForEveryActivationAndLoss) {
+  cpu::for_each_instruction_set([] {
+    for (const Activation activation : hidden_activations()) {
+      for (const auto& [output, objective] : heads()) {
+        SCOPED_TRACE(testing::Message() << instruction_set() << ' ' << name_of(activation) << ' '
+                                        << name_of(objective.loss));
+        const Shape shape{
+            3, {hidden_layer(4, activation), hidden_layer(3, activation), {3, output}}, true, 0.2};
+        expect_matches_reference(Trial<double>(shape, objective, 5), 2e-6, 100);
+        expect_matches_reference(Trial<float>(shape, objective, 5), 2e-5, 3);
+      }
+    }
+  });
+}
+
+TEST(Engine, AnyActivationServesAtTheOutputOrBlendedOrWithoutBiases) {
+  for (const Activation activation : hidden_activations()) {
+    SCOPED_TRACE(name_of(activation));
+    const Shape shape{3, {{5, activation, true}, {2, activation}}, false};
+    expect_matches_reference(Trial<double>(shape, {Loss::huber}, 6), 2e-6, 100);
+  }
+}
+
+TEST(Engine, MatchesTheReferenceAroundEveryTileEdge) {
+  cpu::for_each_instruction_set([] {
+    Random random(7);
+    const std::vector<std::size_t> widths{1, 2, 3, 5, 7, 8, 9, 15, 16, 17, 24, 31, 33, 49, 64, 65};
+    const auto width = [&] { return widths[random.below(widths.size())]; };
+    for (const std::size_t rows : {1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 16, 17, 47, 49, 145}) {
+      const Shape shape{
+          width(), {{width(), A::tanh}, {width(), A::silu, rows % 2 == 0}, {width(), A::softmax}}};
+      SCOPED_TRACE(testing::Message() << instruction_set() << ", rows " << rows);
+      expect_matches_reference(Trial<float>(shape, {Loss::cross_entropy}, rows, rows), 2e-5, 2);
+      expect_matches_reference(Trial<double>(shape, {Loss::cross_entropy}, rows, rows), 1e-8, 2);
+    }
+    expect_matches_reference(Trial<float>({600, {{300, A::tanh}, {300, A::identity}}}, {}, 1), 2e-5,
+                             2);
+    expect_matches_reference(Trial<float>({9, {{1, A::sigmoid}}}, {Loss::cross_entropy}, 600), 2e-5,
+                             9);
+  });
+}
+
+TEST(Engine, ARowsPredictionDoesNotDependOnItsPlace) {
+  const Trial<float> trial({300, {{140, A::gelu}, {3, A::softmax}}}, {}, 200);
+  const std::vector<float> together = trial.outputs(0, 200);
+  for (const std::uint32_t row : {0, 5, 6, 143, 144, 199}) {
+    EXPECT_EQ(trial.outputs(row, 1), take_rows(together, 3, RowList{row}));
+  }
+}
+
+std::vector<float> trained(const Trial<float>& trial, std::size_t batch, std::size_t threads) {
+  Workers workers(threads);
+  const auto learner = trial.learner({.clip = 0.5, .batch_size = batch});
+  for (const std::uint64_t epoch : {1, 2}) {
+    learner->train(trial.examples(),
+                   {trial.rows,
+                    [](std::uint64_t) {
+                      return Pace{0.01, 0.01, 0.2};
+                    },
+                    Random(epoch)},
+                   workers);
+  }
+  return learner->parameters();
+}
+
+TEST(Threads, LeaveNoTraceInTheWeights) {
+  const Trial<float> trial({30, {hidden_layer(70, A::prelu), {40, A::tanh}, {3, A::softmax}}},
+                           {Loss::cross_entropy}, 1100);
+  for (const std::size_t batch : {33, 128, 1024}) {
+    const std::vector<float> serial = trained(trial, batch, 1);
+    EXPECT_NE(serial, trial.parameters);
+    for (const std::size_t threads : {2, 3, 8}) EXPECT_EQ(trained(trial, batch, threads), serial);
+  }
+}
+
+// Three full-batch steps of each optimiser, from its published formula.
+std::vector<double> textbook_steps(Trial<double> trial, const Descent& d, const Pace& pace) {
+  std::vector<double> first(trial.parameters.size());
+  std::vector<double> second(first);
+  for (int step = 1; step <= 3; ++step) {
+    const std::vector<double> gradient = trial.gradient();
+    const double norm =
+        std::sqrt(std::inner_product(gradient.begin(), gradient.end(), gradient.begin(), 0.0));
+    for (std::size_t i = 0; i < gradient.size(); ++i) {
+      double& w = trial.parameters[i];
+      double g = gradient[i] * (d.clip > 0 ? std::min(1.0, d.clip / norm) : 1);
+      if (d.optimizer == Optimizer::adamw) w -= pace.rate * pace.decay * w;
+      if (d.optimizer != Optimizer::adamw) g += pace.decay * w;
+      first[i] = d.momentum * first[i] + (d.optimizer == Optimizer::sgd ? g : (1 - d.momentum) * g);
+      second[i] = d.beta2 * second[i] + (1 - d.beta2) * g * g;
+      if (d.optimizer == Optimizer::sgd) {
+        w -= pace.rate * (d.nesterov ? g + d.momentum * first[i] : first[i]);
+      } else if (d.optimizer == Optimizer::rmsprop) {
+        w -= pace.rate * g / (std::sqrt(second[i]) + d.epsilon);
+      } else {
+        w -= pace.rate * std::sqrt(1 - std::pow(d.beta2, step)) / (1 - std::pow(d.momentum, step)) *
+             first[i] / (std::sqrt(second[i]) + d.epsilon);
+      }
+    }
+  }
+  return trial.parameters;
+}
+
+TEST(Engine, OptimisersFollowTheirFormulas) {
+  const Trial<double> trial({5, {{19, A::tanh}, {6, A::tanh}, {2, A::identity}}, false}, {}, 9);
+  const Pace pace{0.05, 0.1};
+  for (const Descent& descent : std::vector<Descent>{{Optimizer::adam},
+                                                     {Optimizer::adamw},
+                                                     {Optimizer::rmsprop},
+                                                     {Optimizer::sgd, 0},
+                                                     {Optimizer::sgd, 0.9},
+                                                     {Optimizer::sgd, 0.9, true},
+                                                     {.optimizer = Optimizer::sgd, .clip = 0.1}}) {
+    Workers workers(1);
+    const auto learner = trial.learner(descent);
+    for (int step = 0; step < 3; ++step)
+      learner->train(trial.examples(), {trial.rows, [&](std::uint64_t) { return pace; }}, workers);
+    EXPECT_THAT(learner->parameters(), testing::Pointwise(testing::DoubleNear(1e-10),
+                                                          textbook_steps(trial, descent, pace)));
+  }
+}
+
+TEST(Engine, DropoutDropsItsShareAndScalesTheRest) {
+  Trial<double> trial({1, {{2000, A::identity}, {1, A::identity}}, false}, {Loss::absolute}, 1);
+  trial.inputs = trial.weights = {1};
+  trial.targets = {-1};
+  std::fill(trial.parameters.begin(), trial.parameters.end(), 1);
+  Workers workers(1);
+  const auto learner = trial.learner({Optimizer::sgd, 0});
+  learner->train(trial.examples(),
+                 {trial.rows,
+                  [](std::uint64_t) {
+                    return Pace{0.75, 0, 0.25};
+                  }},
+                 workers);
+  const std::vector<double> after = learner->parameters();
+  EXPECT_THAT(after, testing::Each(testing::AnyOf(1.0, testing::DoubleNear(0, 1e-12))));
+  EXPECT_NEAR(std::accumulate(after.begin(), after.end(), 0.0) / 4000, 0.25, 0.03);
+  EXPECT_TRUE(std::equal(after.begin(), after.begin() + 2000, after.begin() + 2000));
+}
+
+TEST(Engine, HugeWrongLogitsGiveAFiniteLossAndGradient) {
+  for (const Layer output : {Layer{2, A::softmax}, Layer{1, A::sigmoid}}) {
+    Trial<float> trial({1, {output}, false}, {Loss::cross_entropy}, 1);
+    trial.inputs = trial.weights = trial.targets = {1};
+    trial.parameters =
+        output.units == 2 ? std::vector<float>{1000, -1000} : std::vector<float>{-1000};
+    Workers workers(1);
+    EXPECT_FLOAT_EQ(trial.learner()->loss(trial.examples(), trial.rows, workers),
+                    1000 * output.units);
+    EXPECT_EQ(trial.gradient().back(), -1);
+    EXPECT_EQ(trial.outputs(0, 1),
+              output.units == 2 ? (std::vector<float>{1, 0}) : std::vector<float>{0});
+  }
+}
+
+TEST(Engine, MomentsNeverTurnSubnormalAndTheHostKeepsItsMode) {
+  Trial<float> trial({2, {{8, A::relu}, {1, A::identity}}}, {}, 8);
+  Workers workers(2);
+  const auto learner = trial.learner();
+  const Epoch epoch{trial.rows, [](std::uint64_t) { return Pace{0.001}; }};
+  learner->train(trial.examples(), epoch, workers);
+  std::fill(trial.inputs.begin(), trial.inputs.end(), 0);
+  for (int step = 0; step < 1500; ++step) learner->train(trial.examples(), epoch, workers);
+  for (const float moment : learner->state().first_moments)
+    EXPECT_NE(std::fpclassify(moment), FP_SUBNORMAL);
+  const Epoch failing{trial.rows, [](std::uint64_t) -> Pace { throw std::runtime_error("stop"); }};
+  EXPECT_THROW(learner->train(trial.examples(), failing, workers), std::runtime_error);
+  const volatile float smallest = std::numeric_limits<float>::min();
+  EXPECT_EQ(std::fpclassify(smallest / 2), FP_SUBNORMAL);
+}
+
+template <class T>
+void expect_accurate(Activation activation, double bound) {
+  std::vector<T> points;
+  for (double x = -30.00137; x < 30; x += 0.0071) points.push_back(static_cast<T>(x));
+  for (double x = 1e-30; x < (activation == A::sine ? 30000 : 1e30); x *= 1.7) {
+    points.insert(points.end(), {static_cast<T>(x), static_cast<T>(-x)});
+  }
+  std::vector<T> values(points.size());
+  std::vector<T> slopes(points.size());
+  evaluate_activation<T>(activation, 0.1, points, values, slopes);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double x = points[i];
+    const auto f = [&](double at) { return reference::activate(activation, at, 0.1); };
+    ASSERT_NEAR(values[i], f(x), bound * std::max(1.0, std::abs(f(x)))) << "at " << x;
+    if (std::abs(x) < 1e-4 || std::abs(x) > 30) continue;
+    ASSERT_NEAR(slopes[i], (f(x + 1e-5) - f(x - 1e-5)) / 2e-5, std::max(2 * bound, 1e-9))
+        << "slope at " << x;
+  }
+  points = {std::numeric_limits<T>::max(),
+            std::numeric_limits<T>::lowest(),
+            std::numeric_limits<T>::denorm_min(),
+            0,
+            1e30F,
+            -1e30F};
+  evaluate_activation<T>(activation, 0.1, points, values, slopes);
+  for (std::size_t i = 0; i < points.size(); ++i)
+    ASSERT_TRUE(std::isfinite(values[i]) && std::isfinite(slopes[i])) << points[i];
+}
+
+TEST(Activations, AreFiniteAndWithinTheirErrorBound) {
+  cpu::for_each_instruction_set([] {
+    for (const Activation activation : hidden_activations()) {
+      SCOPED_TRACE(testing::Message() << instruction_set() << ' ' << name_of(activation));
+      expect_accurate<float>(activation, 1e-6);
+      expect_accurate<double>(activation, activation == A::gelu ? 3e-7 : 1e-14);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace saltus

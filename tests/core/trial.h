@@ -1,0 +1,92 @@
+// A random network with random rows, for the engine's tests.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "engine.h"
+#include "reference.h"
+
+namespace saltus {
+
+inline std::vector<Activation> hidden_activations() {
+  std::vector<Activation> all;
+  for (int a = 0; a < static_cast<int>(Activation::softmax); ++a)
+    all.push_back(static_cast<Activation>(a));
+  return all;
+}
+
+template <class T>
+struct Trial {
+  Trial(Shape network_shape, Objective goal, std::size_t count, std::uint64_t seed = 1)
+      : shape(std::move(network_shape)), objective(goal), rows(all_rows(count)) {
+    Random random(seed);
+    const auto draw = [&](double scale) { return static_cast<float>(random.normal() * scale); };
+    for (const Block& block : blocks_of(shape)) {
+      for (std::size_t i = 0; i < block.size(); ++i)
+        parameters.push_back(draw(0.8 / std::sqrt(block.rows)));
+    }
+    const bool is_softmax = shape.layers.back().activation == Activation::softmax;
+    for (std::size_t i = 0; i < count * shape.inputs; ++i) inputs.push_back(draw(1));
+    for (std::size_t i = 0; i < count * target_count(shape); ++i) {
+      targets.push_back(static_cast<T>(random.below(is_softmax ? shape.outputs() : 2)));
+    }
+    for (std::size_t i = 0; i < count; ++i)
+      weights.push_back(static_cast<T>(1 + random.below(4)) / 2);
+  }
+
+  Examples<T> examples() const { return {{inputs.data()}, targets.data(), weights.data()}; }
+
+  std::unique_ptr<Learner<T>> learner(Descent descent = {}) const {
+    if (descent.batch_size == 1) descent.batch_size = rows.size();
+    return make_learner<T>(shape, objective, descent, {parameters});
+  }
+
+  std::vector<T> gradient() const {
+    std::vector<T> result(parameters.size());
+    Workers workers(1);
+    learner()->gradient(examples(), rows, result, workers);
+    return result;
+  }
+
+  std::vector<T> outputs(std::size_t first, std::size_t count) const {
+    const auto predictor = make_predictor<T>(shape, parameters);
+    std::vector<T> result(count * shape.outputs());
+    predictor->forward({inputs.data()}, first, count, shape.layers.size() - 1, result.data(),
+                       *predictor->scratch(count));
+    return result;
+  }
+
+  std::vector<double> reference_outputs(const std::vector<double>& at, std::size_t row) const {
+    const T* input = &inputs[row * shape.inputs];
+    return reference::forward(shape, at, std::vector<double>(input, input + shape.inputs));
+  }
+
+  double reference_loss(const std::vector<double>& at) const {
+    double total = 0;
+    for (const std::size_t row : rows) {
+      const T* target = &targets[row * target_count(shape)];
+      total +=
+          weights[row] * reference::loss(shape, objective, reference_outputs(at, row),
+                                         std::vector<double>(target, target + target_count(shape)));
+    }
+    return total / static_cast<double>(rows.size());
+  }
+
+  /// By central differences of the reference's loss.
+  double reference_slope(std::size_t index) const {
+    constexpr double kStep = 1e-6;
+    std::vector<double> at(parameters.begin(), parameters.end());
+    at[index] += kStep;
+    const double above = reference_loss(at);
+    at[index] -= 2 * kStep;
+    return (above - reference_loss(at)) / (2 * kStep);
+  }
+
+  Shape shape;
+  Objective objective;
+  RowList rows;
+  std::vector<T> parameters, inputs, targets, weights;
+};
+
+}  // namespace saltus
