@@ -3,6 +3,7 @@ project(saltus VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Backpropagation networks for tables")
 
 option(SALTUS_DEVELOP "Build the tests and benchmarks" OFF)
+option(SALTUS_PYTHON "Build the Python module" OFF)
 set(SALTUS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -43,6 +44,21 @@ set_target_properties(saltus_cli PROPERTIES OUTPUT_NAME saltus)
 target_link_libraries(saltus_cli PRIVATE saltus_core CLI11::CLI11)
 set_source_files_properties(cli/arguments.cc PROPERTIES
                             COMPILE_DEFINITIONS SALTUS_VERSION="${PROJECT_VERSION}")
+
+# The library is shared, so that its users need none of its dependencies' packages.
+add_library(saltus SHARED)
+add_library(saltus::saltus ALIAS saltus)
+target_link_libraries(saltus PRIVATE saltus_core)
+target_compile_features(saltus PUBLIC cxx_std_20)
+target_include_directories(saltus PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(saltus PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+if(SALTUS_PYTHON)
+  add_subdirectory(python)
+endif()
+include(cmake/Install.cmake)
 
 if(SALTUS_DEVELOP)
   add_executable(saltus_bench bench/engine.cc)

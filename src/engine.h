@@ -44,6 +44,7 @@ struct Objective {
   double huber_delta = 1;
   double quantile = 0.5;
   bool over_total_weight = false;  // divide by the batch's weight instead
+  double report_scale = 1;         // multiplies the rows' part of the loss, but not of the gradient
   double penalty = 0;              // adds penalty / 2 × Σ weights² to that sum
 };
 

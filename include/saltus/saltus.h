@@ -5,6 +5,7 @@
 #pragma once
 
 #include "saltus/error.h"
+#include "saltus/exchange.h"
 #include "saltus/model.h"
 #include "saltus/table.h"
 #include "saltus/train.h"

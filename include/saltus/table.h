@@ -131,6 +131,10 @@ void visit_read_options(Options& o, Visit&& visit) {
 /// Reads a delimited text file, gzipped or not. The path "-" is standard input.
 Table read_table(const std::filesystem::path& path, const ReadOptions& options = {});
 
+/// Treats a table built in memory as reading would: applies the options that concern columns, and
+/// finds the numbers and dates among its text columns.
+Table interpret(Table table, const ReadOptions& options = {});
+
 /// Reads a file with the same columns as `table`, each as the kind that it has there.
 Table read_like(const Table& table, const std::filesystem::path& path,
                 const ReadOptions& options = {});

@@ -13,8 +13,9 @@ Model train(const Table& table, const TrainOptions& options);
 /// Begins one network with a single epoch on `chunk`, which also fixes the scaling and categories.
 /// `classes` declares labels that the chunk may lack.
 Model partial_fit(const Table& chunk, const TrainOptions& options, const Names& classes = {});
-/// A model that has had one more epoch, on `chunk`.
-Model partial_fit(const Model& model, const Table& chunk, int threads = 0);
+/// A model that has had one more epoch, on `chunk`. Of the options, only `learning_rate`,
+/// `sample_weight`, `threads` and `interrupted` count; the rest are the model's.
+Model partial_fit(const Model& model, const Table& chunk, const TrainOptions& options = {});
 
 struct CrossValidation {
   Task task = Task::regression;

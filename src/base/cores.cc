@@ -69,4 +69,10 @@ std::size_t thread_count(int requested) {
   return requested > 0 ? std::min<std::size_t>(requested, allowed) : allowed;
 }
 
+std::size_t useful_threads(std::size_t rows, std::size_t parameters, int requested) {
+  constexpr std::size_t kThreadCost = 4'000'000;  // in multiply-adds
+  const std::size_t most = rows * (parameters + 1000) / kThreadCost;
+  return most < 2 ? 1 : std::min(thread_count(requested), most);
+}
+
 }  // namespace saltus

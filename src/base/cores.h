@@ -14,4 +14,7 @@ std::optional<std::size_t> core_quota(const std::filesystem::path& root = "/");
 /// those for 0.
 std::size_t thread_count(int requested);
 
+/// The same, but no more than would pay for their start when passing `rows` through a network.
+std::size_t useful_threads(std::size_t rows, std::size_t parameters, int requested);
+
 }  // namespace saltus

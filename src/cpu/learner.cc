@@ -152,7 +152,7 @@ class CpuLearner final : public Learner<T> {
       for (std::size_t s = part; s < count; s += parts) run_shard(batch, s, count, *passes_[part]);
     });
     double total = objective_.penalty > 0 ? objective_.penalty / 2 * weights_.squares() : 0;
-    for (std::size_t s = 0; s < count; ++s) total += losses_[s].value;
+    for (std::size_t s = 0; s < count; ++s) total += losses_[s].value * objective_.report_scale;
     return total / batch.divisor;
   }
 

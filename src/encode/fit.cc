@@ -133,6 +133,9 @@ FittedEncoder fit_encoder(const Table& table, RowSpan rows, const EncodingPlan& 
           {table.columns[plan.candidates[c]].name, Kind::ignored, verdict.missing, verdict.reason});
     }
   }
+  if (fitted.encoder.features.empty() && rows.size() == 1) {
+    fail("{} has one sample, which is too few to learn from. Add rows.", table.origin.name);
+  }
   if (fitted.encoder.features.empty()) {
     const auto& ignored = fitted.ignored;
     fail("{} has no column to learn from{}.", table.origin.name,

@@ -58,7 +58,7 @@ std::vector<std::string> labels_of(const Table& table, const Column& column,
   }
   std::vector<std::string> labels = declared;
   if (labels.empty()) {
-    const Column text = is_text ? column : convert_column(table, column, Kind::category, "");
+    const Column text = is_text ? column : as_kind(column, Kind::category);
     const ColumnSample sample(table, text, all_rows(table.rows));
     for (std::size_t c = 0; c < sample.counts.size(); ++c) {
       if (sample.counts[c] > 0) labels.push_back(text.categories[c]);
@@ -125,6 +125,8 @@ Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
   for (const std::size_t c : columns) {
     TargetColumn& entry = target.columns.emplace_back(TargetColumn{c});
     if (!target.has_classes()) continue;
+    entry.has_numeric_labels =
+        table.columns[c].kind == Kind::number || table.columns[c].format == ".";
     entry.labels = labels_of(table, table.columns[c], declared);
     if (target.task == Task::multilabel && entry.labels.size() == 1 &&
         table.columns[c].kind == Kind::number) {

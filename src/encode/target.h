@@ -16,6 +16,7 @@ struct TargetColumn {
   std::vector<std::string> labels{};
   double centre = 0;  // a regression's value is centre + scale × output
   double scale = 1;
+  bool has_numeric_labels = false;
 };
 
 struct Target {

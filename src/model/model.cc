@@ -45,13 +45,6 @@ class BlockRunner {
   std::vector<std::unique_ptr<Predictor<float>::Scratch>> scratch_;
 };
 
-// Starting a thread costs about as much as two million multiply-adds.
-std::size_t threads_for(const ModelData& model, std::size_t rows, int requested) {
-  const std::size_t work =
-      rows * model.networks.size() * (model.networks[0].parameters.size() + 1000);
-  return work < 8'000'000 ? 1 : std::min(thread_count(requested), work / 4'000'000);
-}
-
 }  // namespace
 
 double threshold_for(const ModelData& model, const PredictOptions& options) {
@@ -72,7 +65,8 @@ std::vector<float> run_networks(const ModelData& model, Binding& binding,
   const std::size_t rows = binding.table().rows;
   const std::size_t width = model.target.outputs();
   std::vector<float> outputs(rows * width);
-  Workers workers(threads_for(model, rows, options.threads));
+  Workers workers(useful_threads(rows * model.networks.size(), model.networks[0].parameters.size(),
+                                 options.threads));
   std::vector<std::optional<BlockRunner>> runners(workers.threads());
   workers.for_each((rows + kBlockRows - 1) / kBlockRows, [&](std::size_t block, std::size_t part) {
     if (part == 0 && options.interrupted && options.interrupted()) throw Interrupted();

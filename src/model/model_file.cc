@@ -10,12 +10,12 @@
 
 namespace saltus {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SchemaColumn, name, kind, format, is_target)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SchemaColumn, name, kind, format, is_target, is_weight)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schema, columns, missing, has_header)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Feature, column, flags_missing, fill, centre, gain, low, high,
                                    periods, categories, shares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Encoder, features, scaling)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetColumn, column, labels, centre, scale)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetColumn, column, labels, centre, scale, has_numeric_labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, task, columns, positive, threshold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, units, activation, blended)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, inputs, layers, bias, leaky_slope)

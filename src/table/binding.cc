@@ -56,8 +56,17 @@ const Column& Binding::column(std::size_t index) {
          quote(wanted.name), quote_some(names_in(table_.columns), 20));
   }
   const Column& found = table_.columns[*places_[index]];
-  if (found.kind == wanted.kind) return found;
-  return converted_.emplace_back(convert_column(table_, found, wanted.kind, wanted.format));
+  const Names& applied = table_.origin.missing;
+  const auto is_applied = [&](const std::string& text) {
+    return std::count(applied.begin(), applied.end(), text) > 0;
+  };
+  const bool has_stand_ins =
+      found.kind != Kind::date &&
+      !std::all_of(schema_.missing.begin(), schema_.missing.end(), is_applied);
+  if (found.kind == wanted.kind && !has_stand_ins) return found;
+  const ColumnRules rules{
+      .name = found.name, .kind = wanted.kind, .from_model = true, .usual_format = wanted.format};
+  return converted_.emplace_back(reread(found, rules, schema_.missing));
 }
 
 std::vector<std::int32_t> match_categories(const std::vector<std::string>& seen,

@@ -220,15 +220,4 @@ Table read_table(const std::filesystem::path& path, const ReadOptions& options) 
   return table;
 }
 
-Column number_column(std::string name, std::vector<double> values) {
-  return {.name = std::move(name), .numbers = std::move(values)};
-}
-
-Column category_column(std::string name, const std::vector<std::string>& values) {
-  const CellRules rules("", {.raw = true});
-  ColumnBuilder builder({.name = std::move(name), .kind = Kind::category}, rules);
-  for (std::size_t row = 0; row < values.size(); ++row) builder.add(values[row], row + 1);
-  return builder.finish("");
-}
-
 }  // namespace saltus

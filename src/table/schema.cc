@@ -27,25 +27,28 @@ std::vector<std::optional<std::size_t>> locate(const Schema& schema,
     const auto is_found = [](auto match) { return match.has_value(); };
     if (schema.has_header || std::any_of(matches.begin(), matches.end(), is_found)) return matches;
   }
-  const auto inputs = static_cast<std::size_t>(
-      std::count_if(columns.begin(), columns.end(), [](const auto& c) { return !c.is_target; }));
-  if (names.size() != columns.size() && names.size() != inputs) {
-    fail("{} has {}, but the model takes {}, and without names on both sides they go by position.",
-         source, counted(names.size(), "column"), inputs);
+  std::vector<std::optional<std::size_t>> positions;
+  std::size_t next = 0;
+  for (const int omitted : {0, 1, 2}) {
+    positions.assign(columns.size(), std::nullopt);
+    next = 0;
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      const bool is_omitted =
+          (omitted > 0 && columns[c].is_target) || (omitted > 1 && columns[c].is_weight);
+      if (!is_omitted) positions[c] = next++;
+    }
+    if (next == names.size()) return positions;
   }
-  std::vector<std::optional<std::size_t>> positions(columns.size());
-  for (std::size_t c = 0, next = 0; c < columns.size(); ++c) {
-    if (names.size() == columns.size() || !columns[c].is_target) positions[c] = next++;
-  }
-  return positions;
+  fail("{} has {}, but the model takes {}, and without names on both sides they go by position.",
+       source, counted(names.size(), "column"), next);
 }
 
-Column convert_column(const Table& table, const Column& column, Kind kind,
-                      const std::string& format) {
-  const CellRules rules("", {.missing = table.origin.missing, .raw = true});
-  ColumnBuilder builder(
-      {.name = column.name, .kind = kind, .from_model = true, .usual_format = format}, rules);
-  for (std::size_t row = 0; row < table.rows; ++row) {
+Column reread(const Column& column, const ColumnRules& rules, const Names& missing) {
+  const CellRules cell_rules("", {.missing = missing, .raw = true});
+  ColumnBuilder builder(rules, cell_rules);
+  const std::size_t rows =
+      column.kind == Kind::category ? column.codes.size() : column.numbers.size();
+  for (std::size_t row = 0; row < rows; ++row) {
     if (column.kind == Kind::category) {
       builder.add(
           column.codes[row] < 0 ? "" : std::string_view(column.categories[column.codes[row]]),

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "saltus/table.h"
+#include "table/typing.h"
 
 namespace saltus {
 
@@ -13,6 +13,7 @@ struct SchemaColumn {
   Kind kind = Kind::ignored;  // a classification's target is a category
   std::string format;
   bool is_target = false;
+  bool is_weight = false;
 };
 
 struct Schema {
@@ -24,13 +25,15 @@ struct Schema {
 Schema schema_of(const Table& table);
 
 /// For each of the schema's columns, its position among `names`, if it is there. Without a header,
-/// columns go by position, and the targets may be left out.
+/// columns go by position, and the targets and weights may be left out.
 std::vector<std::optional<std::size_t>> locate(const Schema& schema,
                                                const std::vector<std::string>& names,
                                                bool has_header, const std::string& source);
 
-/// `column` as one of another kind, as if its cells had been read from a file for a model.
-Column convert_column(const Table& table, const Column& column, Kind kind,
-                      const std::string& format);
+/// Writes out the cells of `column`, and reads them again by these rules.
+Column reread(const Column& column, const ColumnRules& rules, const Names& missing);
+inline Column as_kind(const Column& column, Kind kind) {
+  return reread(column, {.name = column.name, .kind = kind, .from_model = true}, {});
+}
 
 }  // namespace saltus

@@ -73,6 +73,8 @@ void Evidence::weigh(const Spelling& spelling) {
     if (with_point && with_comma && *with_point != *with_comma && two_way_ == nullptr)
       two_way_ = &spelling;
     has_hundreds_ = has_hundreds_ || (!has_mark && spelling.text.size() == 3);
+    has_long_wholes_ = has_long_wholes_ ||
+                       (!has_mark && spelling.text.size() > 15 && std::abs(*with_point) > 0x1p53);
     has_codes_ = has_codes_ || is_padded_code(spelling.text);
   }
   present_.push_back(&spelling);
@@ -95,7 +97,8 @@ Kind Evidence::kind() const {
   if (column_.kind) return *column_.kind;
   if (holds_dates()) return Kind::date;
   const bool all_whole = need_point_ + need_comma_ == 0 && two_way_ == nullptr;
-  if (has_codes_ && all_whole) return Kind::category;
+  const bool repeats_long_wholes = has_long_wholes_ && present_.size() * 2 <= numbers_;
+  if ((has_codes_ || repeats_long_wholes) && all_whole) return Kind::category;
   const std::size_t distinct_numbers = present_.size() - distinct_words_;
   const bool few_words = words_ * 19 <= numbers_ || (words_ == 1 && numbers_ >= 2) ||
                          (distinct_words_ <= 3 && distinct_numbers > 20);

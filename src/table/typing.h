@@ -84,6 +84,7 @@ class Evidence {
   const Spelling* two_way_ = nullptr;  // such as 1,234
   bool has_hundreds_ = false;
   bool has_codes_ = false;
+  bool has_long_wholes_ = false;  // too long for a double to tell apart
 };
 
 /// The number or date in a cleaned cell, or NaN if it is missing. Throws if it is neither.

@@ -7,16 +7,16 @@
 namespace saltus {
 namespace {
 
+double cosine_fall(double progress) { return (1 + std::cos(std::numbers::pi * progress)) / 2; }
+
+}  // namespace
+
 Activation output_activation(const ModelData& model) {
   if (model.target.task == Task::multiclass) return Activation::softmax;
   if (model.target.has_classes()) return Activation::sigmoid;
   if (model.options.loss == Loss::poisson) return Activation::exp;
   return model.options.output_activation.value_or(Activation::identity);
 }
-
-double cosine_fall(double progress) { return (1 + std::cos(std::numbers::pi * progress)) / 2; }
-
-}  // namespace
 
 Shape shape_for(const ModelData& model) {
   const TrainOptions& settings = model.options;

@@ -7,6 +7,7 @@
 
 namespace saltus {
 
+Activation output_activation(const ModelData& model);
 Shape shape_for(const ModelData& model);
 Objective objective_for(const TrainOptions& settings);
 Descent descent_for(const TrainOptions& settings, std::size_t rows);

@@ -34,8 +34,7 @@ std::vector<double> sample_weights(const Table& table, RowSpan rows, const std::
   const auto index = name.empty() ? std::nullopt : match_names({name}, names_in(table.columns))[0];
   if (!index) return weights;  // a validation table need not have them
   const Column& given = table.columns[*index];
-  const Column column =
-      given.kind == Kind::number ? given : convert_column(table, given, Kind::number, "");
+  const Column column = given.kind == Kind::number ? given : as_kind(given, Kind::number);
   for (const std::uint32_t row : rows) {
     weights[row] = column.numbers[row];
     if (!(weights[row] >= 0) || std::isinf(weights[row])) {
@@ -101,6 +100,7 @@ Framing::Framing(const Table& table, const TrainOptions& given, const Names& cla
   for (std::size_t c = 0; c < table.columns.size(); ++c) {
     SchemaColumn& column = schema.columns[c];
     column.is_target = std::count(targets.begin(), targets.end(), c) > 0;
+    column.is_weight = c == weight;
     if (column.is_target && target.has_classes()) column.kind = Kind::category;
     if (column.is_target && !target.has_classes()) column.kind = Kind::number;
     if (!column.is_target && c != weight && c != group) candidates.push_back(c);
@@ -121,7 +121,7 @@ Splitting Framing::splitting(const Table& table, Stream stream) const {
   Splitting result{*settings.split, rows, std::vector<std::uint32_t>(table.rows),
                    random_for(settings, stream)};
   if (group) {
-    const Column names = convert_column(table, table.columns[*group], Kind::category, "");
+    const Column names = as_kind(table.columns[*group], Kind::category);
     for (const std::uint32_t row : rows) result.keys[row] = names.codes[row] + 1;
   } else if (target.has_classes()) {
     for (const std::uint32_t row : rows)

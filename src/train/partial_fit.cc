@@ -2,6 +2,7 @@
 #include "base/cores.h"
 #include "base/fail.h"
 #include "saltus/train.h"
+#include "train/checks.h"
 #include "train/design.h"
 #include "train/member.h"
 
@@ -20,7 +21,7 @@ Model with_epoch(ModelData model, const Dataset& data, const RowList& rows, Work
     state.learner.parameters = model.networks[0].parameters;
     member.restore(state);
   }
-  member.train_epoch(workers, {});
+  if (!member.train_epoch(workers, settings.interrupted)) throw Interrupted();
   model.networks = {member.network()};
   model.optimizer = member.state().learner;
   model.optimizer->parameters.clear();
@@ -42,13 +43,18 @@ Model partial_fit(const Table& chunk, const TrainOptions& options, const Names& 
   return with_epoch(std::move(problem.model), problem.data, problem.folds[0].training, workers);
 }
 
-Model partial_fit(const Model& model, const Table& chunk, int threads) {
+Model partial_fit(const Model& model, const Table& chunk, const TrainOptions& options) {
   if (model.data().networks.size() > 1)
     misuse("partial_fit continues one network, and this model is an ensemble.");
-  Workers workers(thread_count(threads));
+  check_ranges(options);
+  ModelData next = model.data();
+  next.options.interrupted = options.interrupted;
+  if (options.learning_rate) next.options.learning_rate = options.learning_rate;
+  if (!options.sample_weight.empty()) next.options.sample_weight = options.sample_weight;
+  Workers workers(thread_count(options.threads));
   Dataset data;
-  const RowList rows = data.append(model.data(), chunk, workers);
-  return with_epoch(model.data(), data, rows, workers);
+  const RowList rows = data.append(next, chunk, workers);
+  return with_epoch(std::move(next), data, rows, workers);
 }
 
 }  // namespace saltus

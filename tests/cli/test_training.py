@@ -68,6 +68,7 @@ def test_several_targets(cli, write, x):
         ["да", "否"],
         ["007", "010"],
         ["1.0", "2.0"],
+        ["100000000000000001", "100000000000000002"],
     ],
 )
 def test_labels_keep_their_spelling(cli, write, x, labels):
@@ -249,7 +250,8 @@ def test_a_seed_repeats_on_any_threads(cli, write, x, recipe):
     [
         "--layers 4,x", "--layers -3", "--activation swoosh", "--activation softmax", "--dropout 1",
         "--learning-rate nan", "--epochs -1", "--quantile 0.2", "--threshold 0.3", "--nope",
-        "--loss cross_entropy --task regression", "--ignore absent", "--layers 4 --activation relu,tanh",
+        "--loss cross_entropy --task regression", "--ignore absent",
+        "--layers 4 --activation relu,tanh",
     ],
 )  # fmt: skip
 def test_a_wrong_call_exits_with_2(cli, write, x, words):

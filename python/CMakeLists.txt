@@ -1,0 +1,13 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cc)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${binding_sources})
+target_link_libraries(_core PRIVATE saltus_core)
+target_compile_definitions(_core PRIVATE SALTUS_VERSION="${PROJECT_VERSION}")
+target_compile_options(nanobind-static PRIVATE -w)
+if(NOT SKBUILD)  # so that the package imports straight from the checkout
+  set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/saltus)
+endif()

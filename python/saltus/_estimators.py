@@ -1,0 +1,324 @@
+"""scikit-learn estimators over the library's recipes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import column_or_1d
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted
+from typing_extensions import Self
+
+from saltus import _core
+from saltus._messages import reword, warn
+from saltus._options import Options, Path, native_options
+from saltus._tables import (
+    Features,
+    add_labels,
+    as_floats,
+    is_blank,
+    label_text,
+    target_names,
+    unused,
+)
+from saltus._threads import thread_count
+
+Callback = Callable[[dict[str, Any]], bool | None]
+
+
+class Estimator(Options, BaseEstimator):
+    """What Classifier and Regressor share."""
+
+    _model: _core.Model
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        callback: Callback | None = None,
+    ) -> Self:
+        """Trains anew.
+
+        X_val and y_val are rows to validate on, in place of a share of X. `callback` gets each
+        epoch's figures, and ends training by returning False.
+        """
+        targets = self._check_target(y)
+        table, options, names = self._first_table(X, y, targets, sample_weight)
+        validation = None
+        if X_val is not None or y_val is not None:
+            features = Features(X_val)
+            validation = features.table(self._names_for(features, names, options["named"]))
+            self._add_targets(validation, options["target"], self._check_target(y_val))
+        return self._adopt(_core.train(table, options, validation, callback), targets)
+
+    def hidden(self, X: Any, layer: int = -1) -> NDArray[Any]:
+        """A hidden layer's outputs, as [rows, units]; an ensemble's stand side by side."""
+        table = self._table(X)
+        count = len(self._model.options["layers"])
+        if not -count <= layer < count:
+            raise IndexError(f"there is no hidden layer {layer}: the model has {count}.")
+        return self._model.hidden(table, layer % count)
+
+    def save(self, path: Path) -> None:
+        """Writes the model file that the command line and C++ use too."""
+        check_is_fitted(self)
+        self._model.save(path)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _task(self, targets: NDArray[Any]) -> str:
+        raise NotImplementedError
+
+    def _add_targets(self, table: _core.Table, names: list[str], targets: NDArray[Any]) -> None:
+        raise NotImplementedError
+
+    def _check_target(self, y: Any) -> NDArray[Any]:
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        targets = np.asarray(y)
+        if targets.dtype.kind == "c":
+            raise ValueError("Complex data not supported in y.")
+        if targets.ndim not in (1, 2):
+            raise ValueError(f"y must have one or two dimensions, not the shape {targets.shape}.")
+        return targets
+
+    def _first_table(
+        self, X: Any, y: Any, targets: NDArray[Any], sample_weight: Any
+    ) -> tuple[_core.Table, dict[str, Any], list[str]]:
+        features = Features(X)
+        names = features.names or [f"column_{i + 1}" for i in range(features.width)]
+        options = native_options(self)
+        options["named"] = features.names is not None
+        options["task"] = self._task(targets)
+        options["target"] = target_names(y, targets.shape[1] if targets.ndim == 2 else 1, names)
+        table = features.table(names, named=options["named"])
+        table.interpret(options)
+        self._add_targets(table, options["target"], targets)
+        if sample_weight is not None:
+            options["sample_weight"] = unused("sample_weight", names + options["target"])
+            _add_weights(table, options["sample_weight"], sample_weight)
+        return table, options, names
+
+    def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
+        targets = self._check_target(y)
+        if not self.__sklearn_is_fitted__():
+            table, options, _ = self._first_table(X, y, targets, sample_weight)
+            labels = []
+            if classes is not None and targets.ndim == 1:
+                targets = np.asarray(classes)
+                labels = [label_text(label) for label in targets]
+                options["task"] = self._task(targets)
+            return self._adopt(_core.begin_fit(table, options, labels), targets)
+        table, options = self._table(X), native_options(self)
+        self._add_targets(table, self._model.targets, targets)
+        if sample_weight is not None:
+            options["sample_weight"] = unused(
+                "sample_weight", self._model.inputs + self._model.targets
+            )
+            _add_weights(table, options["sample_weight"], sample_weight)
+        self._model = _core.continue_fit(self._model, table, options)
+        epoch = {**self._model.summary["history"][0], "epoch": len(self.history_["epoch"]) + 1}
+        for key, value in epoch.items():
+            self.history_[key].append(value)
+        return self
+
+    def _adopt(self, model: _core.Model, targets: NDArray[Any] | None = None) -> Self:
+        """Becomes `model`, which was fitted on `targets` or else loaded."""
+        summary = model.summary
+        history, messages = summary.pop("history"), summary.pop("warnings")
+        keys = ["epoch", "loss", "validation_loss", "learning_rate", "seconds"]
+        self._model = model
+        self.summary_ = summary
+        self.history_ = {key: [epoch[key] for epoch in history] for key in keys}
+        self.n_features_in_ = len(model.inputs)
+        vars(self).pop("feature_names_in_", None)
+        if model.named:
+            self.feature_names_in_ = np.array(model.inputs, dtype=object)
+        self._note_targets(targets)
+        if summary["rows_without_target"]:
+            messages.append(
+                f"left out {summary['rows_without_target']} rows with a missing target."
+            )
+        summary["ignored"] = {name: reword(why) for name, why in summary["ignored"].items()}
+        surprising = ((name, why) for name, why in summary["ignored"].items() if "keep it" in why)
+        warn(messages + [f"column {name!r} is ignored: {why}." for name, why in surprising])
+        return self
+
+    def _note_targets(self, targets: NDArray[Any] | None) -> None:
+        raise NotImplementedError
+
+    def _names_for(self, features: Features, known: list[str], named: bool) -> list[str]:
+        """Columns go by name if both sides have names, and otherwise by position."""
+        if named and features.names:
+            return features.names
+        if features.width != len(known):
+            raise ValueError(
+                f"X has {features.width} features, but {type(self).__name__} is expecting "
+                f"{len(known)} features as input."
+            )
+        return known
+
+    def _table(self, X: Any) -> _core.Table:
+        check_is_fitted(self)
+        features = Features(X)
+        return features.table(self._names_for(features, self._model.inputs, self._model.named))
+
+    def _predict(self, X: Any, threshold: float | None = None) -> tuple[NDArray[Any], NDArray[Any]]:
+        table = self._table(X)
+        values, probabilities, messages = self._model.predict(
+            table, threshold, thread_count(self.n_jobs)
+        )
+        warn(messages)
+        return values, probabilities
+
+
+def _add_weights(table: _core.Table, name: str, sample_weight: Any) -> None:
+    weights = np.asarray(sample_weight, np.float64)
+    if weights.shape != (table.rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, not {(table.rows,)}.")
+    table.add_numbers([name], weights[:, None], "number", True)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Classifier(ClassifierMixin, Estimator):
+    """A network, or an ensemble of them, for binary, multiclass and multi-label targets.
+
+    X may hold numbers, text, categories, dates and blanks. The parameters are the options of
+    `saltus train --help`, with `random_state` and `n_jobs` for the seed and the threads.
+    """
+
+    positive: Any = None
+    threshold: float | None = None
+    class_weight: str | Mapping[Any, float] | None = None
+    label_smoothing: float | None = None
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """One epoch of one network. The first call fixes the scaling, categories and classes."""
+        return self._partial_fit(X, y, sample_weight, classes)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        positions = self._predict(X, self.threshold)[0].astype(np.intp)
+        if positions.shape[1] > 1:
+            return self._flags[positions]
+        return self.classes_[self._class_of_label[positions[:, 0]]]
+
+    def predict_proba(self, X: Any) -> NDArray[Any]:
+        """[rows, classes] in the order of `classes_`; for multi-label, a column for each."""
+        values, probabilities = self._predict(X)
+        return (
+            probabilities
+            if values.shape[1] > 1
+            else probabilities[:, np.argsort(self._class_of_label)]
+        )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def _check_target(self, y: Any) -> NDArray[Any]:
+        targets = super()._check_target(y)
+        if targets.ndim == 2 and targets.shape[1] == 1:
+            targets = column_or_1d(targets, warn=True)
+        if targets.dtype.kind == "f" or targets.ndim == 2:
+            known = targets[~is_blank(targets).reshape(len(targets), -1).any(1)]
+            kind = type_of_target(known, input_name="y")
+            if kind not in ("binary", "multiclass", "multilabel-indicator"):
+                raise ValueError(
+                    f"Unknown label type: {kind}. For quantities, use saltus.Regressor."
+                )
+        return targets
+
+    def _task(self, targets: NDArray[Any]) -> str:
+        if targets.ndim == 2:
+            return "multilabel"
+        return "binary" if len(_distinct(targets)) == 2 else "multiclass"
+
+    def _add_targets(self, table: _core.Table, names: list[str], targets: NDArray[Any]) -> None:
+        columns = targets.astype(np.float64).T if targets.ndim == 2 else [targets]
+        for name, column in zip(names, columns, strict=True):
+            add_labels(table, name, column)
+
+    def _note_targets(self, targets: NDArray[Any] | None) -> None:
+        labels = self._model.labels(0)
+        if self._model.task == "multilabel":
+            self.classes_ = np.arange(len(self._model.targets))
+            self._flags = _parsed(labels, self._model.has_numeric_labels)
+            self._flags = self._flags if targets is None else self._flags.astype(targets.dtype)
+            return
+        if targets is None:
+            own = _parsed(labels, self._model.has_numeric_labels)
+            self.classes_, self._class_of_label = np.unique(own, return_inverse=True)
+            return
+        self.classes_ = _distinct(targets)
+        positions = {label_text(label): i for i, label in enumerate(self.classes_)}
+        self._class_of_label = np.array([positions[label] for label in labels])
+
+
+def _distinct(targets: NDArray[Any]) -> NDArray[Any]:
+    return np.unique(targets[~is_blank(targets)])
+
+
+def _parsed(labels: list[str], numeric: bool) -> NDArray[Any]:
+    """A loaded model's labels, as the type that they had in training."""
+    if [label.lower() for label in labels] == ["false", "true"]:
+        return np.array([False, True])
+    for kind in (np.int64, np.float64) if numeric else ():
+        try:
+            return np.array(labels).astype(kind)
+        except (ValueError, OverflowError):
+            continue
+    return np.array(labels, dtype=object)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Regressor(RegressorMixin, Estimator):
+    """A network, or an ensemble of them, for one or several numeric targets.
+
+    X may hold numbers, text, categories, dates and blanks. The parameters are the options of
+    `saltus train --help`, with `random_state` and `n_jobs` for the seed and the threads.
+    """
+
+    output_activation: str | None = None
+    huber_delta: float | None = None
+    quantile: float | None = None
+
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """One epoch of one network. The first call fixes the scaling and the categories."""
+        return self._partial_fit(X, y, sample_weight)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        values = self._predict(X)[0]
+        return values[:, 0] if values.shape[1] == 1 else values
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def _task(self, targets: NDArray[Any]) -> str:
+        return "regression"
+
+    def _add_targets(self, table: _core.Table, names: list[str], targets: NDArray[Any]) -> None:
+        numbers = as_floats(
+            np.where(is_blank(targets), np.nan, targets) if targets.dtype == object else targets
+        )
+        table.add_numbers(names, numbers.reshape(len(numbers), -1), "number", True)
+
+    def _note_targets(self, targets: NDArray[Any] | None) -> None:
+        self.n_outputs_ = len(self._model.targets)
