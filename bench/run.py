@@ -7,7 +7,9 @@ DEFAULT = ["training", "reading"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("name", nargs="?", choices=[*DEFAULT, "estimators", "accuracy", "scale"])
+    parser.add_argument(
+        "name", nargs="?", choices=[*DEFAULT, "estimators", "accuracy", "scale", "lab", "header"]
+    )
     parser.add_argument("words", nargs=argparse.REMAINDER, help="the benchmark's own arguments")
     arguments = parser.parse_args()
     for name in [arguments.name] if arguments.name else DEFAULT:

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "commands.h"
-#include "console.h"
+#include "report/format.h"
 #include "values.h"
 
 namespace saltus::cli {
@@ -68,6 +68,12 @@ class Parser {
     add_evaluate();
     add_cv();
     add_describe();
+    add_compare();
+    add_inspect();
+    add_explain();
+    add_activations();
+    add_export();
+    add_import();
   }
 
   std::optional<Arguments> parse(int count, char** words) {
@@ -85,6 +91,7 @@ class Parser {
       fmt::print(stderr, "{}", app_.help());
       misuse("name a command.");
     }
+    args_.words.assign(words + 1, words + count);
     return args_;
   }
 
@@ -101,9 +108,14 @@ class Parser {
   }
   void take_json(CLI::App& app) { app.add_flag("--json", args_.json, "Print the result as JSON"); }
 
-  void take_table(CLI::App& app) {
+  void take_report(CLI::App& app) {
+    take_json(app);
+    app.add_option("--report", args_.report, "Also write a page of charts")->type_name("FILE.html");
+  }
+
+  void take_table(CLI::App& app, bool required = true) {
     app.add_option("FILE", args_.file, "A table, such as a CSV file; - is standard input")
-        ->required()
+        ->required(required)
         ->type_name("");
     visit_read_options(args_.reading, Flags(app, "Reading"));
   }
@@ -140,7 +152,7 @@ class Parser {
     app.add_flag("--force", args_.force, "Replace the default model file");
     app.add_option("--history", args_.history_file, "Write each epoch's losses as CSV")
         ->type_name("FILE");
-    take_json(app);
+    take_report(app);
     take_training(app);
     take_table(app);
   }
@@ -162,7 +174,7 @@ class Parser {
     CLI::App& app = add_command("evaluate", "Score a model on rows with known targets",
                                 run_evaluate, "evaluate homes.saltus test.csv");
     take_model(app);
-    take_json(app);
+    take_report(app);
     take_predicting(app);
     take_table(app);
   }
@@ -182,6 +194,64 @@ class Parser {
         add_command("describe", "Show how a table is read", run_describe, "describe homes.csv");
     take_json(app);
     take_table(app);
+  }
+
+  void add_compare() {
+    CLI::App& app = add_command("compare", "Rank activations on a table", run_compare,
+                                "compare homes.csv --target price --report activations.html");
+    const Flags flags(app, "Options");
+    flags("seeds", args_.contest.seeds, "Runs of each activation (default: 3)");
+    flags("sample", args_.contest.sample, "Most rows to use (default: 4000); 0 is all");
+    take_report(app);
+    take_training(app);
+    take_table(app);
+  }
+
+  void add_inspect() {
+    CLI::App& app = add_command("inspect", "Show a model, and its health on some rows", run_inspect,
+                                "inspect homes.saltus test.csv --report model.html");
+    take_model(app);
+    take_report(app);
+    take_table(app, false);
+  }
+
+  void add_explain() {
+    CLI::App& app = add_command("explain", "Work one prediction through", run_explain,
+                                "explain homes.saltus new.csv --row 3");
+    const Flags flags(app, "Options");
+    take_model(app);
+    flags("row", args_.row, "The data row, counted from 1 (default: 1)");
+    flags("target", args_.training.target, "Which of several targets (default: the first)");
+    take_json(app);
+    take_table(app);
+  }
+
+  void add_activations() {
+    CLI::App& app = add_command("activations", "Describe, plot or evaluate activation functions",
+                                run_activations, "activations softmax --at 1.2 0.9 0.4");
+    app.add_option("NAME", args_.names, "Which ones (default: all)")->type_name("");
+    app.add_option("--at", args_.points, "Evaluate at these points")
+        ->delimiter(',')
+        ->type_name("X");
+    Flags(app, "Options")("leaky_slope", args_.training.leaky_slope,
+                          "The slope of leaky_relu below zero");
+    take_report(app);
+  }
+
+  void add_export() {
+    CLI::App& app = add_command("export", "Write a model as ONNX, a C header or JSON", run_export,
+                                "export homes.saltus -o homes.onnx");
+    take_model(app);
+    app.add_option("-o,--output", args_.output, "A name that ends in .onnx, .h or .json")
+        ->required()
+        ->type_name("OUT");
+  }
+
+  void add_import() {
+    CLI::App& app = add_command("import", "Make a model from a network in JSON", run_import,
+                                "import neuron.json -o neuron.saltus");
+    app.add_option("FILE", args_.file, "The JSON file")->required()->type_name("");
+    app.add_option("-o,--output", args_.output, "The model file")->required()->type_name("MODEL");
   }
 
   Arguments args_;

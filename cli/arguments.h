@@ -10,12 +10,17 @@ namespace saltus::cli {
 
 struct Arguments {
   void (*command)(Arguments&) = nullptr;
+  std::vector<std::string> words;  // as typed, from the command's name
   std::string file;
+  std::string report;
   std::string model;
   std::string output;
   std::string validation_file;
   std::string weights_file;
   std::string history_file;
+  std::vector<std::string> names;
+  std::vector<double> points;
+  int row = 1;
   int folds = 5;
   bool json = false;
   bool force = false;
@@ -23,6 +28,7 @@ struct Arguments {
   ReadOptions reading;
   TrainOptions training;
   PredictOptions predicting;
+  CompareOptions contest;
 };
 
 /// Nothing if the call only asked for help or the version. Throws a UsageError.

@@ -3,11 +3,7 @@
 #include <filesystem>
 
 #include "base/fail.h"
-#include "base/files.h"
-#include "console.h"
-#include "json_output.h"
-#include "text_output.h"
-#include "train/checks.h"
+#include "files.h"
 
 namespace saltus::cli {
 namespace {
@@ -20,42 +16,10 @@ std::string default_model_path(const Arguments& arguments) {
   return name.stem().string() + ".saltus";
 }
 
-// Before any work, so that none is lost to a bad path, and no input to an output.
-void check_outputs(const Arguments& arguments, const std::vector<std::string>& outputs) {
-  std::vector<std::string> taken{arguments.file, arguments.model, arguments.validation_file,
-                                 arguments.weights_file};
-  for (const std::string& output : outputs) {
-    if (output.empty()) continue;
-    for (const std::string& other : taken) check_distinct(output, other);
-    if (&output != &outputs.back()) check_distinct(output, arguments.training.resume);
-    check_writable(output);
-    taken.push_back(output);
-  }
+std::string saved(const std::string& path) {
+  return fmt::format("Saved {}. Next:\n  saltus predict {} NEW.csv\n", printable(path),
+                     shell_word(path));
 }
-
-// The tables and files that the training options refer to, and their progress bar.
-struct TrainingInput {
-  explicit TrainingInput(Arguments& arguments) : bar(arguments.training, arguments.quiet) {
-    TrainOptions& options = arguments.training;
-    check_ranges(options);
-    arguments.reading.threads = options.threads;
-    for (const std::string& item : options.target)
-      append(arguments.reading.wanted, split(item, ','));
-    table = read_table(arguments.file, arguments.reading);
-    if (!arguments.validation_file.empty()) {
-      ReadOptions reading = arguments.reading;  // line numbers belong to the first file
-      reading.drop_lines = reading.keep_lines = {};
-      options.validation_table =
-          &validation.emplace(read_like(table, arguments.validation_file, reading));
-    }
-    if (!arguments.weights_file.empty()) options.weights = read_weights(arguments.weights_file);
-    options.on_epoch = [this](const EpochReport& report) { return bar.show(report); };
-  }
-
-  Table table;
-  std::optional<Table> validation;
-  ProgressBar bar;
-};
 
 std::string history_csv(const std::vector<EpochReport>& history) {
   std::string text = "epoch,loss,validation_loss,learning_rate,seconds\n";
@@ -77,20 +41,26 @@ void run_train(Arguments& arguments) {
     fail("{} is already there. Pass --force to replace it, or -o to name another file.",
          printable(path));
   }
-  check_outputs(arguments, {path, arguments.history_file, arguments.training.checkpoint});
-  const Model model = train(TrainingInput(arguments).table, arguments.training);
+  check_outputs(arguments,
+                {path, arguments.history_file, arguments.report, arguments.training.checkpoint});
+  arguments.training.record_gradients = !arguments.report.empty();
+  TrainingInput input(arguments);
+  const Model model = train(input.table, arguments.training);
+  input.bar.wipe();
   model.save(path);
   if (!arguments.history_file.empty())
     write_file(arguments.history_file, history_csv(model.summary().history));
+  if (!arguments.report.empty())
+    write_file(arguments.report, to_html(inspect(model, input.table), true));
   warn(model.summary().warnings);
-  print(arguments.json ? training_json(model, path) : training_text(model, path));
+  print(arguments.json ? json_of(model) : to_text(model) + '\n' + saved(path));
 }
 
 void run_cv(Arguments& arguments) {
   const CrossValidation result =
       cross_validate(TrainingInput(arguments).table, arguments.training, arguments.folds);
   warn(result.warnings);
-  print(arguments.json ? folds_json(result) : folds_text(result));
+  print(arguments.json ? json_of(result) : to_text(result));
 }
 
 void run_predict(Arguments& arguments) {
@@ -102,19 +72,34 @@ void run_predict(Arguments& arguments) {
 }
 
 void run_evaluate(Arguments& arguments) {
+  check_outputs(arguments, {arguments.report});
   const Model model = Model::load(arguments.model);
   const Scores scores =
       model.evaluate_file(arguments.file, arguments.predicting, arguments.reading);
   warn(scores.warnings);
-  print(arguments.json ? scores_json(model.task(), scores) : scores_text(scores));
+  if (!arguments.report.empty()) write_file(arguments.report, to_html(model, scores));
+  print(arguments.json ? json_of(scores) : to_text(scores));
 }
 
 void run_describe(Arguments& arguments) {
   const Table table = read_table(arguments.file, arguments.reading);
   const Description description = describe(table);
   warn(description.warnings);
-  print(arguments.json ? description_json(table, description)
-                       : description_text(table, description));
+  print(arguments.json ? json_of(table, description) : to_text(table, description));
+}
+
+void run_export(Arguments& arguments) {
+  check_outputs(arguments, {arguments.output});
+  std::string text = fmt::format("Wrote {}.\n", printable(arguments.output));
+  for (const std::string& note : export_model(Model::load(arguments.model), arguments.output))
+    text += "  " + note + '\n';
+  print(text);
+}
+
+void run_import(Arguments& arguments) {
+  check_outputs(arguments, {arguments.output});
+  import_model(arguments.file).save(arguments.output);
+  if (arguments.output != "-") print(saved(arguments.output));
 }
 
 }  // namespace saltus::cli

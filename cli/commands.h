@@ -10,4 +10,11 @@ void run_predict(Arguments& arguments);
 void run_evaluate(Arguments& arguments);
 void run_describe(Arguments& arguments);
 
+void run_export(Arguments& arguments);
+void run_import(Arguments& arguments);
+void run_compare(Arguments& arguments);
+void run_inspect(Arguments& arguments);
+void run_explain(Arguments& arguments);
+void run_activations(Arguments& arguments);
+
 }  // namespace saltus::cli

@@ -10,6 +10,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "report/format.h"
 
 namespace saltus::cli {
 namespace {
@@ -29,46 +30,6 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-std::string wrap(const std::string& text, std::size_t width) {
-  std::string result;
-  std::size_t used = 0;
-  for (const std::string& word : split(text, ' ')) {
-    const bool breaks = used > 0 && used + 1 + display_width(word) > width;
-    if (used > 0) result += breaks ? '\n' : ' ';
-    used = (breaks || used == 0 ? 0 : used + 1) + display_width(word);
-    result += word;
-  }
-  return result;
-}
-
-std::string aligned(const std::vector<Row>& rows, const std::string& right) {
-  std::vector<std::size_t> widths;
-  for (const Row& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t c = 0; c < row.size(); ++c)
-      widths[c] = std::max(widths[c], display_width(printable(row[c])));
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    std::string line;
-    for (std::size_t c = 0; c < row.size(); ++c) {
-      const std::string cell = printable(row[c]);
-      const std::string gap(widths[c] - display_width(cell), ' ');
-      line.append("  ").append(c < right.size() && right[c] == 'r' ? gap + cell : cell + gap);
-    }
-    text.append(line, 0, line.find_last_not_of(' ') + 1).push_back('\n');
-  }
-  return text;
-}
-
-std::string figure(std::optional<double> value) {
-  if (!value) return "-";
-  const double size = std::abs(*value);
-  if (size >= 1e12 || (size < 0.001 && size > 0)) return fmt::format("{:.3e}", *value);
-  return fmt::format("{:.{}f}", *value,
-                     size < 1 ? 4 : std::max(0, 3 - static_cast<int>(std::log10(size))));
-}
-
 void print(const std::string& text) { write_file("-", text); }
 
 void warn(const std::vector<std::string>& warnings) {
@@ -79,8 +40,9 @@ void warn(const std::vector<std::string>& warnings) {
 ProgressBar::ProgressBar(const TrainOptions& options, bool quiet)
     : enabled_(!quiet && isatty(STDERR_FILENO) != 0), time_limit_(options.time_limit) {}
 
-ProgressBar::~ProgressBar() {
+void ProgressBar::wipe() {
   if (first_) std::fputs(kWipeLine, stderr);
+  first_.reset();
 }
 
 bool ProgressBar::show(const EpochReport& report) {

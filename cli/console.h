@@ -9,15 +9,6 @@
 
 namespace saltus::cli {
 
-using Row = std::vector<std::string>;
-
-/// Breaks lines at spaces.
-std::string wrap(const std::string& text, std::size_t width);
-/// Aligns printable cells in columns. `right` has an 'r' for each that is set to the right.
-std::string aligned(const std::vector<Row>& rows, const std::string& right = "");
-/// Four significant digits, or a dash for nothing.
-std::string figure(std::optional<double> value);
-
 /// To standard output. Throws if that fails.
 void print(const std::string& text);
 void warn(const std::vector<std::string>& warnings);
@@ -26,11 +17,12 @@ void warn(const std::vector<std::string>& warnings);
 class ProgressBar {
  public:
   explicit ProgressBar(const TrainOptions& options, bool quiet);
-  ~ProgressBar();
+  ~ProgressBar() { wipe(); }
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   bool show(const EpochReport& report);
+  void wipe();
 
  private:
   bool enabled_;

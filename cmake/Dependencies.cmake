@@ -14,9 +14,9 @@ function(saltus_require name repository tag)
 endfunction()
 
 # For a library with no CMake package: makes saltus_deps::NAME from HEADER and, unless it is
-# header-only, the library NAME or the one file SOURCE.
+# header-only, the library NAME or the one file SOURCE. Upstream keeps its headers in FOLDER.
 function(saltus_require_plain name repository tag header)
-  cmake_parse_arguments(PARSE_ARGV 4 arg "" "SOURCE" "")
+  cmake_parse_arguments(PARSE_ARGV 4 arg "" "SOURCE;FOLDER" "")
   find_path(${name}_INCLUDE ${header})
   if(arg_SOURCE)
     find_library(${name}_LIBRARY ${name})
@@ -30,7 +30,7 @@ function(saltus_require_plain name repository tag header)
   FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag}
                        GIT_SHALLOW ON)
   FetchContent_Populate(${name})
-  target_include_directories(saltus_deps::${name} INTERFACE ${${name}_SOURCE_DIR})
+  target_include_directories(saltus_deps::${name} INTERFACE ${${name}_SOURCE_DIR}/${arg_FOLDER})
   if(arg_SOURCE)
     add_library(${name}_fetched STATIC ${${name}_SOURCE_DIR}/${arg_SOURCE})
     target_link_libraries(saltus_deps::${name} INTERFACE ${name}_fetched)
@@ -51,6 +51,7 @@ saltus_require(nlohmann_json nlohmann/json v3.11.2 3.11)
 saltus_require(CLI11 CLIUtils/CLI11 v2.1.2 2.1)
 saltus_require_plain(utf8proc JuliaStrings/utf8proc v2.8.0 utf8proc.h SOURCE utf8proc.c)
 saltus_require_plain(xxhash Cyan4973/xxHash v0.8.1 xxhash.h)
+saltus_require_plain(protozero mapbox/protozero v1.7.1 protozero/pbf_writer.hpp FOLDER include)
 target_compile_definitions(saltus_deps::xxhash INTERFACE XXH_INLINE_ALL)
 if(NOT TARGET hwy::hwy)
   add_library(hwy::hwy ALIAS hwy)

@@ -8,7 +8,7 @@ set -eu
 here=$(dirname "$0")
 
 saltus train "$here/high_jump.csv" --target cleared -o high_jump.saltus --recipe plain \
-  --layers 6 --activation "${1:-sigmoid}" --output-activation "${2:-sigmoid}" --scaling none \
+  --layers 6 --activation "${1:-sigmoid}" --output-activation "${2:-sigmoid}" \
   --loss squared --optimizer sgd --learning-rate 0.1 --batch-size 1 --epochs 5000 --validation 0
 printf '\nThe next jump:\n'
 saltus predict high_jump.saltus "$here/high_jump_next.csv"

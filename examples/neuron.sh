@@ -4,7 +4,7 @@
 set -eu
 here=$(dirname "$0")
 
-saltus train "$here/neuron.csv" --target fires -o neuron.saltus --recipe plain \
-  --weights "$here/neuron_weights.json" --no-bias --scaling none --threshold 0.6 \
-  --epochs 0 --validation 0 >/dev/null
+saltus import "$here/neuron.json" -o neuron.saltus >/dev/null
 saltus predict neuron.saltus "$here/neuron.csv"
+echo
+saltus explain neuron.saltus "$here/neuron.csv" --row 1

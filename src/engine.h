@@ -77,11 +77,13 @@ struct Epoch {
   std::function<Pace(std::uint64_t step)> pace;
   Random random{0};                     // for dropout
   std::function<bool()> should_stop{};  // polled every few milliseconds
+  bool measures = false;
 };
 
 struct EpochResult {
   double loss = 0;  // the mean over the rows seen; not finite if training diverged
   bool complete = true;
+  std::vector<double> gradients{};  // if measured: each layer's RMS at the first step
 };
 
 /// All that training needs to go on, in the order of blocks_of. Empty moments are zeros.

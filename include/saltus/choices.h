@@ -39,12 +39,14 @@ constexpr auto names_of(Loss /*tag*/) {
 enum class Optimizer { adam, adamw, rmsprop, sgd };
 constexpr auto names_of(Optimizer /*tag*/) { return spellings("adam", "adamw", "rmsprop", "sgd"); }
 
-enum class Schedule { constant, cosine, plateau };
-constexpr auto names_of(Schedule /*tag*/) { return spellings("constant", "cosine", "plateau"); }
+enum class Schedule { constant, cosine, plateau, one_cycle };
+constexpr auto names_of(Schedule /*tag*/) {
+  return spellings("constant", "cosine", "plateau", "one_cycle");
+}
 
-enum class Init { suited, uniform, normal, glorot, he };
+enum class Init { suited, uniform, normal, glorot, he, data };
 constexpr auto names_of(Init /*tag*/) {
-  return spellings("suited", "uniform", "normal", "glorot", "he");
+  return spellings("suited", "uniform", "normal", "glorot", "he", "data");
 }
 
 enum class Scaling { robust, standard, none };
@@ -53,8 +55,8 @@ constexpr auto names_of(Scaling /*tag*/) { return spellings("robust", "standard"
 enum class Split { stratified, ordered, grouped };
 constexpr auto names_of(Split /*tag*/) { return spellings("stratified", "ordered", "grouped"); }
 
-enum class Recipe { plain };
-constexpr auto names_of(Recipe /*tag*/) { return spellings("plain"); }
+enum class Recipe { plain, fast, standard };
+constexpr auto names_of(Recipe /*tag*/) { return spellings("plain", "fast", "standard"); }
 
 enum class Kind { number, category, date, ignored };
 constexpr auto names_of(Kind /*tag*/) { return spellings("number", "category", "date", "ignored"); }

@@ -1,14 +1,31 @@
-// Models out to other formats, and in from them.
+// Models out to other formats, and in from JSON. docs/deployment.md describes each.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "saltus/model.h"
 
 namespace saltus {
 
-/// A model from the JSON that describes one plain network. `name` is for messages.
+struct Export {
+  std::string bytes{};
+  std::vector<std::string> notes{};  ///< What its user needs to know.
+};
+
+Export export_onnx(const Model& model);
+/// A C99 header, in which every name begins with `prefix`.
+Export export_c(const Model& model, const std::string& prefix);
+/// For one network without embeddings.
+Export export_json(const Model& model);
+
+/// Writes the format that the path ends in (.onnx, .h or .json), and returns the notes.
+std::vector<std::string> export_model(const Model& model, const std::filesystem::path& path);
+
+/// `name` is for messages.
 Model import_json(std::string_view text, const std::string& name = "the JSON");
+Model import_model(const std::filesystem::path& path);
 
 }  // namespace saltus

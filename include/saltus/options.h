@@ -24,7 +24,8 @@ struct EpochReport {
   double loss = 0;
   std::optional<double> validation_loss;
   double learning_rate = 0;
-  double seconds = 0;  ///< Since training began.
+  double seconds = 0;               ///< Since training began.
+  std::vector<double> gradients{};  ///< If recorded: each layer's RMS at the first step.
 };
 
 /// An option that is left unset takes the recipe's value.
@@ -44,6 +45,10 @@ struct TrainOptions {
   std::optional<Activation> output_activation{};
   std::optional<bool> bias{};
   std::optional<Init> init{};
+  std::optional<bool> embeddings{};
+  std::optional<bool> blend{};
+  std::optional<int> members{};
+  std::optional<bool> calibrate{};
 
   std::optional<Loss> loss{};
   std::optional<double> label_smoothing{};
@@ -75,6 +80,7 @@ struct TrainOptions {
   std::string checkpoint{};
   std::string resume{};
 
+  bool record_gradients = false;
   /// Starting weights, first layer first. They also decide `layers`.
   std::vector<LayerWeights> weights{};
   /// Rows to validate on, in place of a share of the training table.
@@ -89,7 +95,7 @@ struct TrainOptions {
 template <class Options, class Visit>
 void visit_model_options(Options& o, Visit&& visit) {
   visit("target", o.target, "The column, or columns, to predict");
-  visit("recipe", o.recipe, "A set of values for the other options");
+  visit("recipe", o.recipe, "A set of values for the other options (default: standard)");
   visit("task", o.task, "What to predict (default: guessed from the target)");
   visit("positive", o.positive, "The label that a binary threshold is for (default: the later)");
   visit("threshold", o.threshold, "The probability from which a label is chosen (default: 0.5)");
@@ -103,6 +109,12 @@ void visit_model_options(Options& o, Visit&& visit) {
         "A regression's last activation; the target is then not scaled");
   visit("bias", o.bias, "Whether units have biases");
   visit("init", o.init, "How starting weights are drawn");
+  visit("embeddings", o.embeddings,
+        "Whether numbers and many-valued categories get learned embeddings");
+  visit("blend", o.blend, "Whether each hidden unit learns how much of its activation to apply");
+  visit("members", o.members,
+        "Networks to average; unless --validation is given, one for each fold");
+  visit("calibrate", o.calibrate, "Whether probabilities are tuned on the held-out rows");
   visit("loss", o.loss, "What training minimises");
   visit("label_smoothing", o.label_smoothing, "Probability spread over all classes in the loss");
   visit("huber_delta", o.huber_delta, "Where the Huber loss turns linear, in scaled target units");

@@ -1,6 +1,7 @@
 // What training, prediction and evaluation give back.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -27,11 +28,21 @@ struct Predictions {
   }
 };
 
+using Pair = std::array<double, 2>;
+
+/// One class against the rest. Empty where there is no AUC.
+struct Curves {
+  std::vector<std::size_t> hits{}, false_alarms{};  ///< At the thresholds 0, 0.01, … 1.
+  std::vector<Pair> roc{};
+  std::vector<Pair> calibration{};  ///< The mean probability, and the actual share, in each tenth.
+};
+
 struct ClassScores {
   std::string label{};  ///< For multi-label, the target's name.
   std::size_t rows = 0;
   std::size_t predicted = 0;
   std::size_t correct = 0;
+  Curves curves{};
 
   std::optional<double> precision() const { return share_of(predicted); }
   std::optional<double> recall() const { return share_of(rows); }
@@ -48,6 +59,9 @@ struct Scores {
   std::size_t rows = 0;
   std::optional<double> accuracy{}, log_loss{}, auc{}, rmse{}, mae{}, r2{};
   std::optional<double> best_threshold{}, best_f1{};  ///< The binary threshold that maximises F1.
+  /// The share of a constant guess's log loss, or squared error, that the model removes.
+  std::optional<double> skill{};
+  std::vector<Pair> pairs{};  ///< Some of a regression's actual and predicted values.
   std::vector<ClassScores> classes{};
   std::vector<std::vector<std::size_t>> confusion{};  ///< [actual][predicted], up to 100 classes.
   std::vector<std::string> warnings{};
@@ -64,6 +78,13 @@ void visit_scores(S& scores, Visit&& visit) {
   visit("r2", scores.r2);
 }
 
+struct Finding {
+  std::string kind{};  ///< Such as "dead_units".
+  std::string message{};
+  std::string remedy{};
+  bool serious = false;
+};
+
 /// What happened in training.
 struct Summary {
   bool task_guessed = false;
@@ -76,6 +97,7 @@ struct Summary {
   bool validated = false;  ///< If not, the scores are on the training rows.
   Scores scores{};
   Scores baseline{};  ///< Of a constant guess, on the same rows.
+  std::vector<Finding> findings{};
   std::vector<EpochReport> history{};
   std::vector<std::string> warnings{};
   double seconds = 0;

@@ -6,6 +6,8 @@
 
 #include "saltus/error.h"
 #include "saltus/exchange.h"
+#include "saltus/lab.h"
 #include "saltus/model.h"
+#include "saltus/report.h"
 #include "saltus/table.h"
 #include "saltus/train.h"

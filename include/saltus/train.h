@@ -11,7 +11,7 @@ namespace saltus {
 Model train(const Table& table, const TrainOptions& options);
 
 /// Begins one network with a single epoch on `chunk`, which also fixes the scaling and categories.
-/// `classes` declares labels that the chunk may lack.
+/// `classes` declares labels that the chunk may lack. The default recipe is `plain`.
 Model partial_fit(const Table& chunk, const TrainOptions& options, const Names& classes = {});
 /// A model that has had one more epoch, on `chunk`. Of the options, only `learning_rate`,
 /// `sample_weight`, `threads` and `interrupted` count; the rest are the model's.

@@ -44,6 +44,7 @@ namespace nb = nanobind;
 
 void bind_tables(nb::module_& module);
 void bind_models(nb::module_& module);
+void bind_lab(nb::module_& module);
 void bind_engine(nb::module_& module);
 
 /// True once a signal handler has raised, as on Ctrl-C. It takes the GIL, but only now and then.

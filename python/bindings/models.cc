@@ -17,39 +17,17 @@ nb::dict epoch_dict(const EpochReport& report) {
   return values;
 }
 
-nb::dict scores_dict(const Scores& scores) {
-  nb::dict values;
-  visit_scores(scores, [&](const char* name, std::optional<double> value) {
-    if (value) values[name] = *value;
-  });
-  return values;
-}
-
-nb::dict summary_dict(const Model& model) {
-  const Summary& summary = model.summary();
-  nb::dict ignored;
-  for (const ColumnReport& column : summary.ignored) ignored[nb::cast(column.name)] = column.detail;
-  nb::list history;
-  for (const EpochReport& report : summary.history) history.append(epoch_dict(report));
-  nb::dict values;
-  values["rows"] = summary.rows;
-  values["rows_without_target"] = summary.rows_without_target;
-  values["ignored"] = ignored;
-  values["epochs"] = summary.epochs;
-  values["best_epoch"] = summary.best_epoch;
-  values["ending"] = summary.ending;
-  values["validation"] = summary.validated ? nb::object(scores_dict(summary.scores)) : nb::none();
-  values["baseline"] = scores_dict(summary.baseline);
-  values["history"] = history;
-  values["warnings"] = summary.warnings;
-  values["seconds"] = summary.seconds;
-  return values;
+nb::list history(const Model& model) {
+  nb::list epochs;
+  for (const EpochReport& report : model.summary().history) epochs.append(epoch_dict(report));
+  return epochs;
 }
 
 Model fit(const Table& table, const nb::dict& values, const Table* validation,
           const nb::object& callback) {
   TrainOptions options = train_options(values);
   options.validation_table = validation;
+  options.record_gradients = true;  // for a later report
   if (!callback.is_none()) {
     options.on_epoch = [&callback](const EpochReport& report) {
       const nb::gil_scoped_acquire gil;
@@ -99,19 +77,22 @@ void bind_models(nb::module_& module) {
       .def_prop_ro("named", [](const Model& model) { return model.data().schema.has_header; })
       .def_prop_ro("missing", [](const Model& model) { return model.data().schema.missing; })
       .def_prop_ro("options", [](const Model& model) { return options_dict(model.options()); })
-      .def_prop_ro("summary", summary_dict)
+      .def_prop_ro("summary", [](const Model& model) { return json_of(model); })
+      .def_prop_ro("history", history)
       .def_prop_ro(
           "has_numeric_labels",
           [](const Model& model) { return model.data().target.columns[0].has_numeric_labels; })
       .def("labels", &Model::labels)
       .def("predict", predict, "table"_a, "threshold"_a.none(), "threads"_a)
       .def("hidden", hidden)
+      .def("export", export_model, unlocked)
       .def("save", &Model::save, unlocked)
       .def("__getstate__", [](const Model& model) { return bytes_of(model.to_bytes()); })
       .def("__setstate__", [](Model* model, const nb::bytes& bytes) {
         new (model) Model(Model::from_bytes({bytes.c_str(), bytes.size()}));
       });
   module.def("load", &Model::load, unlocked);
+  module.def("import_model", import_model, unlocked);
   module.def("import_json", import_json, unlocked);
   module.def("train", fit, "table"_a, "options"_a, "validation"_a.none(), "callback"_a.none());
   module.def("begin_fit", [](const Table& table, const nb::dict& values, const Names& classes) {

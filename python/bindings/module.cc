@@ -42,5 +42,6 @@ NB_MODULE(_core, module) {
   module.def("allowed_cores", [] { return thread_count(0); });
   bind_tables(module);
   bind_models(module);
+  bind_lab(module);
   bind_engine(module);
 }

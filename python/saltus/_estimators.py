@@ -1,5 +1,6 @@
 """scikit-learn estimators over the library's recipes."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,7 @@ from typing_extensions import Self
 from saltus import _core
 from saltus._messages import reword, warn
 from saltus._options import Options, Path, native_options
+from saltus._report import Report
 from saltus._tables import (
     Features,
     add_labels,
@@ -70,6 +72,26 @@ class Estimator(Options, BaseEstimator):
         """Writes the model file that the command line and C++ use too."""
         check_is_fitted(self)
         self._model.save(path)
+
+    def export(self, path: Path) -> list[str]:
+        """Writes ONNX, a C header or JSON, by the path's ending. Returns notes on its use."""
+        check_is_fitted(self)
+        return self._model.export(path)
+
+    def inspect(self, X: Any = None, y: Any = None) -> Report:
+        """The model's layers; with rows, also their health, its scores and each column's worth."""
+        check_is_fitted(self)
+        table = None
+        if X is not None:
+            table = self._table(X)
+            if y is not None or not set(self._model.targets) <= set(Features(X).names or ()):
+                self._add_targets(table, self._model.targets, self._check_target(y))
+        return Report(*_core.inspect(self._model, table))
+
+    def explain(self, X: Any, row: int = 0, target: int = 0) -> Report:
+        """One row's prediction, worked through. `row` counts from 0."""
+        table = self._table(X)
+        return Report(*_core.explain(self._model, table, range(table.rows)[row], target))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
@@ -132,21 +154,22 @@ class Estimator(Options, BaseEstimator):
             )
             _add_weights(table, options["sample_weight"], sample_weight)
         self._model = _core.continue_fit(self._model, table, options)
-        epoch = {**self._model.summary["history"][0], "epoch": len(self.history_["epoch"]) + 1}
+        epoch = {**self._model.history[0], "epoch": len(self.history_["epoch"]) + 1}
         for key, value in epoch.items():
             self.history_[key].append(value)
         return self
 
     def _adopt(self, model: _core.Model, targets: NDArray[Any] | None = None) -> Self:
         """Becomes `model`, which was fitted on `targets` or else loaded."""
-        summary = model.summary
-        history, messages = summary.pop("history"), summary.pop("warnings")
+        summary, history = json.loads(model.summary), model.history
+        messages = summary.pop("warnings")
+        messages += [f"{f['message']} {f['remedy']}" for f in summary["findings"] if f["serious"]]
         keys = ["epoch", "loss", "validation_loss", "learning_rate", "seconds"]
         self._model = model
         self.summary_ = summary
         self.history_ = {key: [epoch[key] for epoch in history] for key in keys}
         self.n_features_in_ = len(model.inputs)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if model.named:
             self.feature_names_in_ = np.array(model.inputs, dtype=object)
         self._note_targets(targets)
@@ -154,7 +177,7 @@ class Estimator(Options, BaseEstimator):
             messages.append(
                 f"left out {summary['rows_without_target']} rows with a missing target."
             )
-        summary["ignored"] = {name: reword(why) for name, why in summary["ignored"].items()}
+        summary["ignored"] = {c["name"]: reword(c["detail"]) for c in summary["ignored"]}
         surprising = ((name, why) for name, why in summary["ignored"].items() if "keep it" in why)
         warn(messages + [f"column {name!r} is ignored: {why}." for name, why in surprising])
         return self
@@ -206,6 +229,7 @@ class Classifier(ClassifierMixin, Estimator):
     threshold: float | None = None
     class_weight: str | Mapping[Any, float] | None = None
     label_smoothing: float | None = None
+    calibrate: bool | None = None
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """One epoch of one network. The first call fixes the scaling, categories and classes."""

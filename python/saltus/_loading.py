@@ -32,6 +32,11 @@ def load(path: Path) -> Classifier | Regressor:
     return _estimator_for(_core.load(path))
 
 
+def import_json(path: Path) -> Classifier | Regressor:
+    """Makes a model from a network in JSON, exported or written by hand."""
+    return _estimator_for(_core.import_model(path))
+
+
 def from_sklearn(mlp: Any) -> Classifier | Regressor:
     """Turns a fitted MLPClassifier or MLPRegressor, scikit-learn's or ours, into a Saltus model."""
     check_is_fitted(mlp, "coefs_")

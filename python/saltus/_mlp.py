@@ -61,7 +61,7 @@ class MLPClassifier(ClassifierMixin, Perceptron):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Trains anew, or from the present weights with `warm_start`."""
         if not self.warm_start:
-            vars(self).pop("_binarizer", None)
+            self.__dict__.pop("_binarizer", None)
         return super().fit(X, y, sample_weight)
 
     @available_if(Perceptron._is_stochastic)

@@ -126,7 +126,7 @@ class Perceptron(Weights, BaseEstimator):
     def _begin(self, widths: list[int], problem: Problem) -> None:
         self._draw_weights(widths, problem.random, problem.X.dtype)
         self.n_layers_, self.n_iter_, self.t_ = len(widths), 0, 0
-        vars(self).pop("_optimizer", None)
+        self.__dict__.pop("_optimizer", None)
         if self.solver != "lbfgs":
             self._begin_curves()
 

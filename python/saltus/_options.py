@@ -25,6 +25,9 @@ class Options:
     leaky_slope: float | None = None
     bias: bool | None = None
     init: str | None = None
+    embeddings: bool | None = None
+    blend: bool | None = None
+    members: int | None = None
     weights: Sequence[Mapping[str, Any]] | None = None
     loss: str | None = None
     optimizer: str | None = None

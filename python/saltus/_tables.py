@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-import narwhals.stable.v2 as nw
+import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array

@@ -34,6 +34,9 @@ namespace saltus {
 
 using Json = nlohmann::json;
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochReport, epoch, epochs, loss, validation_loss, learning_rate,
+                                   seconds, gradients)
+
 inline void to_json(Json& json, const TrainOptions& options) {
   visit_model_options(options, [&](const char* name, const auto& field, const char* /*help*/) {
     json[name] = field;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <new>
 #include <vector>
 
@@ -36,6 +37,20 @@ constexpr std::size_t stride_for(std::size_t padded_columns) {
   if (padded_columns <= kLine) return padded_columns;
   const std::size_t lines = round_up(padded_columns, kLine) / kLine;
   return (lines % 4 == 0 ? lines + 1 : lines) * kLine;
+}
+
+/// Inlined, unlike memcpy: rows are mostly too short to repay a call.
+template <class T>
+inline void copy_row(const T* from, std::size_t count, T* to) {
+  constexpr std::size_t kChunk = 32 / sizeof(T);
+  if (count < kChunk) {
+    for (std::size_t i = 0; i < kChunk - 1; ++i) {
+      if (i < count) to[i] = from[i];
+    }
+    return;
+  }
+  for (std::size_t i = 0; i + kChunk < count; i += kChunk) std::memcpy(to + i, from + i, 32);
+  std::memcpy(to + count - kChunk, from + count - kChunk, 32);
 }
 
 }  // namespace saltus::cpu

@@ -7,6 +7,7 @@
 // Only after foreach_target.h:
 #include <hwy/highway.h>
 
+#include "cpu/embedding-inl.h"
 #include "cpu/loss-inl.h"
 #include "cpu/product-inl.h"
 #include "cpu/update-inl.h"
@@ -24,6 +25,9 @@ const Kernels<T>* table() {
       .activate = activate<T>,
       .blend_and_drop = blend_and_drop<T>,
       .chain = chain<T>,
+      .waves_forward = waves_forward<T>,
+      .waves_backward = waves_backward<T>,
+      .scale = scale<T>,
       .loss = loss<T>,
       .gather = gather<T>,
       .update = update<T>,

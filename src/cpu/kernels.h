@@ -66,6 +66,14 @@ struct Head {
   const T* weights = nullptr;  // [rows]; 0 in the padding
 };
 
+/// An Embedding's waves, each with a column for each rank.
+template <class T>
+struct Waves {
+  Matrix<T> frequencies;
+  Matrix<T> phases;
+  Matrix<T> mix;  // [waves × outputs]
+};
+
 /// A gradient in parts, which are added in order.
 template <class T>
 struct Shards {
@@ -108,6 +116,13 @@ struct Kernels {
   void (*blend_and_drop)(const T* amounts, const Dropout<T>&, const Units<T>&);
   /// totals[n] += Σ a[m][n] × b[m][n], then a[m][n] ×= factor[m][n]. b has the stride of a.
   void (*chain)(Matrix<T> a, const T* b, Matrix<const T> factor, T* totals, Extent);
+  /// The extent is [rows, ranks], unpadded. Each row of `out` needs a vector of room at its end.
+  void (*waves_forward)(const Waves<const T>&, Matrix<const T> ranks, Matrix<T> out, Extent);
+  /// Adds to the gradient.
+  void (*waves_backward)(const Waves<const T>&, Matrix<const T> ranks, Matrix<const T> deltas,
+                         const Waves<T>& gradient, Extent);
+  /// Multiplies each column by its factor.
+  void (*scale)(Matrix<const T> from, const T* factors, Matrix<T> to, Extent);
   /// Returns the weighted sum of the rows' losses; the gradient is of that sum times `scale`.
   double (*loss)(const Head<T>&, const Objective&, T scale);
   /// Adds the shards into the first, and returns the sum of its squares.

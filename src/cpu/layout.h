@@ -29,6 +29,10 @@ struct LayerSlots {
   Slot transposed;  // [units, fan_in], in an array of their own
 };
 
+struct EmbeddingSlots {
+  Slot frequencies, phases, mix, steps, table, scales;
+};
+
 template <class T>
 struct Layout {
   explicit Layout(Shape network_shape) : shape(std::move(network_shape)) {
@@ -37,9 +41,15 @@ struct Layout {
       slots.push_back(place(size, block.rows, block.columns));
       LayerSlots& layer = layers[block.layer];
       if (block.role == Role::blend) layer.blend = slots.back();
+      if (block.role == Role::frequency) embedding.frequencies = slots.back();
+      if (block.role == Role::phase) embedding.phases = slots.back();
+      if (block.role == Role::mix) embedding.mix = slots.back();
+      if (block.role == Role::steps) embedding.steps = slots.back();
+      if (block.role == Role::table) embedding.table = slots.back();
+      if (block.role == Role::scale) embedding.scales = slots.back();
       if (block.role != Role::weight) continue;
       layer.weights = slots.back();
-      if (block.layer > 0)
+      if (block.layer > 0 || shape.embedding)
         layer.transposed = place(transposed_size, pad(block.columns), block.rows);
     }
     size = round_up(size, kCacheLine / sizeof(T));
@@ -70,6 +80,7 @@ struct Layout {
   std::vector<Block> blocks = blocks_of(shape);
   std::vector<Slot> slots;  // one for each block
   std::vector<LayerSlots> layers = std::vector<LayerSlots>(shape.layers.size());
+  EmbeddingSlots embedding;  // these come before all the layers
   std::size_t size = 0;
   std::size_t transposed_size = 0;
 

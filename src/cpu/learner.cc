@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "cpu/pass.h"
 #include "cpu/subnormals.h"
@@ -54,7 +55,8 @@ class CpuLearner final : public Learner<T> {
         if (!std::isfinite(total + weights_.squares())) return {NAN, false};
       }
     }
-    return {total / static_cast<double>(done), done == epoch.order.size()};
+    return {total / static_cast<double>(done), done == epoch.order.size(),
+            std::exchange(measured_, {})};
   }
 
   double loss(const Examples<T>& examples, RowSpan rows, Workers& workers) override {
@@ -135,7 +137,13 @@ class CpuLearner final : public Learner<T> {
                      epoch.random.fork(first)};
     }
     const double value = run(batch, workers);
-    weights_.descend(shards(batch), pace, objective_.penalty / batch.divisor, workers,
+    Shards<T> gradient = shards(batch);
+    if (epoch.measures && first == 0) {
+      weights_.gather(gradient, workers, threads(batch, workers));
+      gradient.count = 1;
+      measured_ = weights_.gathered_sizes();
+    }
+    weights_.descend(gradient, pace, objective_.penalty / batch.divisor, workers,
                      threads(batch, workers));
     return value;
   }
@@ -174,7 +182,8 @@ class CpuLearner final : public Learner<T> {
       total +=
           pass.loss(weights_.parameters(), objective_, static_cast<T>(1 / batch.divisor), noise);
       if (batch.learns) {
-        pass.backward(weights_.transposed(), &gradients_[shard * layout_.size], first > begin);
+        pass.backward(weights_.parameters(), weights_.transposed(),
+                      &gradients_[shard * layout_.size], first > begin);
       }
     }
     losses_[shard].value = total;
@@ -188,6 +197,7 @@ class CpuLearner final : public Learner<T> {
   Buffer<T> gradients_;                           // [shards, layout_.size]
   std::vector<std::unique_ptr<Pass<T>>> passes_;  // one for each thread
   std::vector<T> noise_;
+  std::vector<double> measured_;
 };
 
 }  // namespace

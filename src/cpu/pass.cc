@@ -1,7 +1,6 @@
 #include "cpu/pass.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace saltus::cpu {
 namespace {
@@ -11,20 +10,6 @@ namespace {
 template <class T>
 std::size_t block_rows(const Layout<T>& layout) {
   return layout.size * sizeof(T) <= 16384 ? 48 : 144;
-}
-
-// Inlined, unlike memcpy: rows are mostly too short to repay a call.
-template <class T>
-void copy_row(const T* from, std::size_t count, T* to) {
-  constexpr std::size_t kChunk = 32 / sizeof(T);
-  if (count < kChunk) {
-    for (std::size_t i = 0; i < kChunk - 1; ++i) {
-      if (i < count) to[i] = from[i];
-    }
-    return;
-  }
-  for (std::size_t i = 0; i + kChunk < count; i += kChunk) std::memcpy(to + i, from + i, 32);
-  std::memcpy(to + count - kChunk, from + count - kChunk, 32);
 }
 
 template <class T>
@@ -51,14 +36,18 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, bool trains)
     Stage& stage = stages_[s];
     stage.width = shape.fan_in(s);
     stage.padded = layout.pad(stage.width);
-    stage.stride = stride_for<T>(layout.pad(stage.width + 1));
+    const bool is_embedded = s == 0 && shape.embedding;
+    stage.stride = stride_for<T>(layout.pad(stage.width + (is_embedded ? kernel_.padding : 1)));
     const std::size_t size = round_up(capacity_, 4) * stage.stride;
     const bool is_output = s + 1 == stages_.size();
     if (!is_output) stage.values.resize(size);
     if (s > 0 && shape.layers[s - 1].blended) stage.sums.resize(size);
     if (s > 0 && trains && !is_output) stage.slopes.resize(size);
-    if (s > 0 && (trains || is_output)) stage.deltas.resize(size);
+    if ((s > 0 || is_embedded) && (trains || is_output)) stage.deltas.resize(size);
   }
+  if (shape.embedding) embedder_.emplace(layout, capacity_, stages_[0].stride);
+  inputs_ =
+      embedder_ ? embedder_->inputs() : Matrix<T>{stages_[0].values.data(), stages_[0].stride};
   const std::size_t head_size = round_up(shape.outputs(), 4) * head_stride_;
   head_sums_.resize(head_size);
   head_values_.resize(head_size);
@@ -71,7 +60,7 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, bool trains)
 template <class T>
 inline void Pass<T>::load_row(const Inputs<T>& inputs, std::size_t row, std::size_t place) {
   const std::size_t width = layout_.shape.inputs;
-  T* to = &stages_[0].values[place * stages_[0].stride];
+  T* to = inputs_.row(place);
   if (inputs.starts == nullptr) return copy_row(inputs.values + row * width, width, to);
   std::fill_n(to, width, T{0});
   for (auto i = inputs.starts[row]; i < inputs.starts[row + 1]; ++i) {
@@ -110,6 +99,7 @@ template <class T>
 void Pass<T>::sum(const T* parameters, std::size_t layer, T* sums) {
   Stage& in = stages_[layer];
   const Stage& out = stages_[layer + 1];
+  if (layer == 0 && embedder_) embedder_->forward(parameters, rows_, in.values.data());
   for (std::size_t r = 0; r < rows_; ++r) in.values[r * in.stride + in.width] = 1;
   kernel_.multiply({.a = in.values.data(),
                     .a_row = in.stride,
@@ -192,7 +182,7 @@ template <class T>
 void Pass<T>::propagate(const T* transposed, std::size_t layer, T* gradient, bool accumulate) {
   Stage& in = stages_[layer];
   const Stage& out = stages_[layer + 1];
-  const bool blended = layout_.shape.layers[layer - 1].blended;
+  const bool blended = layer > 0 && layout_.shape.layers[layer - 1].blended;
   const Matrix<T> deltas{in.deltas.data(), in.stride};
   kernel_.multiply({.a = out.deltas.data(),
                     .a_row = out.stride,
@@ -201,7 +191,7 @@ void Pass<T>::propagate(const T* transposed, std::size_t layer, T* gradient, boo
                     .c = deltas,
                     .extent = {rows_, in.padded},
                     .depth = out.width,
-                    .factor = blended ? nullptr : in.slopes.data()});
+                    .factor = blended || layer == 0 ? nullptr : in.slopes.data()});
   if (!blended) return;
   T* amounts = gradient + layout_.layers[layer - 1].blend.offset;
   if (!accumulate) std::fill_n(amounts, in.padded, T{0});
@@ -209,7 +199,7 @@ void Pass<T>::propagate(const T* transposed, std::size_t layer, T* gradient, boo
 }
 
 template <class T>
-void Pass<T>::backward(const T* transposed, T* gradient, bool accumulate) {
+void Pass<T>::backward(const T* parameters, const T* transposed, T* gradient, bool accumulate) {
   Stage& last = stages_.back();
   kernel_.transpose({head_sums_.data(), head_stride_}, {last.deltas.data(), last.stride},
                     {round_up(last.width, 4), round_up(rows_, 4)});
@@ -224,8 +214,11 @@ void Pass<T>::backward(const T* transposed, T* gradient, bool accumulate) {
                       .extent = {in.width + (layout_.shape.bias ? 1 : 0), out.padded},
                       .depth = rows_,
                       .accumulate = accumulate});
-    if (layer > 0) propagate(transposed, layer, gradient, accumulate);
+    if (layer > 0 || embedder_) propagate(transposed, layer, gradient, accumulate);
   }
+  if (!embedder_) return;
+  if (!accumulate) std::fill_n(gradient, layout_.layers[0].weights.offset, T{0});
+  embedder_->backward(parameters, rows_, stages_[0].deltas.data(), gradient);
 }
 
 template class Pass<float>;

@@ -1,9 +1,10 @@
 // The forward and backward pass over one block of rows, with all the memory that it needs.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "cpu/layout.h"
+#include "cpu/embedder.h"
 
 namespace saltus::cpu {
 
@@ -34,7 +35,7 @@ class Pass {
   /// Runs forward, and returns the weighted sum of the rows' losses.
   double loss(const T* parameters, const Objective& objective, T scale, Noise<T>& noise);
   /// After `loss`: writes the gradient of `scale` times that sum, or adds it to `gradient`.
-  void backward(const T* transposed, T* gradient, bool accumulate);
+  void backward(const T* parameters, const T* transposed, T* gradient, bool accumulate);
 
  private:
   /// What enters a layer; each is [capacity, stride].
@@ -60,6 +61,8 @@ class Pass {
   std::size_t capacity_;
   std::size_t rows_ = 0;
   std::vector<Stage> stages_;  // the inputs, then each layer's output
+  std::optional<Embedder<T>> embedder_;
+  Matrix<T> inputs_;  // where rows are loaded
   std::vector<std::uint32_t> offsets_;
 
   // The output layer, as [outputs, head_stride_].

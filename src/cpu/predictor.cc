@@ -51,17 +51,20 @@ template <class T>
 void evaluate_activation(Activation activation, double leaky_slope, std::span<const T> points,
                          std::span<T> values, std::span<T> slopes) {
   const cpu::Kernels<T>& kernel = cpu::kernels<T>();
-  // One point to a row, which is the direction in which softmax runs.
-  const std::size_t stride = kernel.padding;
-  cpu::Buffer<T> in(points.size() * stride);
-  cpu::Buffer<T> out(in.size());
-  cpu::Buffer<T> derivatives(in.size());
-  for (std::size_t i = 0; i < points.size(); ++i) in[i * stride] = points[i];
+  // Softmax runs down a column, so it takes one point to a row; the others take them all in one.
+  const bool is_softmax = activation == Activation::softmax;
+  const std::size_t step = is_softmax ? kernel.padding : 1;
+  const std::size_t size = cpu::round_up(points.size() * step, kernel.padding);
+  cpu::Buffer<T> in(size);
+  cpu::Buffer<T> out(size);
+  cpu::Buffer<T> derivatives(size);
+  for (std::size_t i = 0; i < points.size(); ++i) in[i * step] = points[i];
+  const cpu::Extent extent = is_softmax ? cpu::Extent{points.size(), step} : cpu::Extent{1, size};
   kernel.activate(activation, static_cast<T>(leaky_slope),
-                  {in.data(), out.data(), derivatives.data(), stride, {points.size(), stride}});
+                  {in.data(), out.data(), derivatives.data(), extent.columns, extent});
   for (std::size_t i = 0; i < points.size(); ++i) {
-    const T value = values[i] = out[i * stride];
-    slopes[i] = activation == Activation::softmax ? value * (1 - value) : derivatives[i * stride];
+    const T value = values[i] = out[i * step];
+    slopes[i] = is_softmax ? value * (1 - value) : derivatives[i];
   }
 }
 

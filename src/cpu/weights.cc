@@ -90,6 +90,17 @@ double Weights<T>::gather(const Shards<T>& gradient, Workers& workers, std::size
   return std::accumulate(norms_.begin(), norms_.end(), 0.0);
 }
 
+template <class T>
+std::vector<double> Weights<T>::gathered_sizes() const {
+  std::vector<double> sizes(layout_.layers.size());
+  for (std::size_t p = 0; p < pieces_.size(); ++p) {
+    const Block& block = layout_.blocks[pieces_[p].block];
+    if (pieces_[p].is_weight) sizes[block.layer] += norms_[p] / static_cast<double>(block.size());
+  }
+  for (double& size : sizes) size = std::sqrt(size);
+  return sizes;
+}
+
 // Adam's moments start at zero, and so run low at first.
 template <class T>
 double Weights<T>::corrected_rate(double rate) const {

@@ -23,6 +23,8 @@ class Weights {
 
   /// Adds the shards into the first, and returns its squared norm.
   double gather(const Shards<T>& gradient, Workers& workers, std::size_t threads);
+  /// The RMS of each layer's weight gradient, as last gathered.
+  std::vector<double> gathered_sizes() const;
   /// One step down `gradient` plus `penalty` × the weights.
   void descend(Shards<T> gradient, const Pace& pace, double penalty, Workers& workers,
                std::size_t threads);

@@ -23,6 +23,19 @@ double scaled(const Feature& feature, Scaling scaling, double value) {
   return scaling == Scaling::robust ? z / std::sqrt(1 + z * z / 9) : z;
 }
 
+// Halves the range with no branch: which half it is cannot be predicted.
+float rank_of(const Feature& feature, double value) {
+  const std::vector<double>& knots = feature.knots;
+  std::size_t below = 0;
+  for (std::size_t span = knots.size() - 1; span > 1; span -= span / 2) {
+    below += knots[below + span / 2] <= value ? span / 2 : 0;
+  }
+  const double share = std::clamp(
+      (value / 2 - knots[below] / 2) / (knots[below + 1] / 2 - knots[below] / 2), 0.0, 1.0);
+  return static_cast<float>(feature.ranks[below] +
+                            share * (double{feature.ranks[below + 1]} - feature.ranks[below]));
+}
+
 bool is_far_out(const Feature& feature, double value) {
   const double range = feature.high - feature.low;
   return value < feature.low - range || value > feature.high + range;
@@ -32,8 +45,68 @@ bool is_far_out(const Feature& feature, double value) {
 
 std::size_t Encoder::width() const {
   std::size_t total = 0;
-  for (const Feature& feature : features) total += feature.width();
+  for (const Feature& feature : features)
+    total += feature.width() + (feature.is_looked_up || !feature.knots.empty() ? 1 : 0);
   return total;
+}
+
+std::vector<std::vector<std::size_t>> Encoder::places() const {
+  std::vector<std::vector<std::size_t>> result(features.size());
+  std::size_t next = 0;
+  for (std::size_t f = 0; f < features.size(); ++f) {
+    while (result[f].size() < features[f].width()) result[f].push_back(next++);
+  }
+  for (std::size_t f = 0; f < features.size(); ++f) {
+    if (!features[f].knots.empty()) result[f].push_back(next++);
+  }
+  for (std::size_t f = 0; f < features.size(); ++f) {
+    if (features[f].is_looked_up) result[f].push_back(next++);
+  }
+  return result;
+}
+
+Names Encoder::input_names(const Schema& schema) const {
+  Names names = std::vector<std::string>(width());
+  const auto positions = places();
+  for (std::size_t f = 0; f < features.size(); ++f) {
+    const Feature& feature = features[f];
+    Names endings;
+    if (!feature.is_category()) endings.emplace_back();
+    for (const double period : feature.periods) {
+      for (const char* wave : {"cos", "sin"})
+        endings.push_back(fmt::format(" ({} of {:.3g} days)", wave, period / 86400));
+    }
+    for (std::size_t c = 0; c < feature.categories.size() && !feature.is_looked_up; ++c)
+      endings.push_back("=" + feature.categories[c]);
+    if (endings.size() < feature.width()) endings.emplace_back(" (missing)");
+    endings.emplace_back(feature.is_looked_up ? " (code)" : " (rank)");
+    for (std::size_t i = 0; i < positions[f].size(); ++i)
+      names[positions[f][i]] = schema.columns[feature.column].name + endings[i];
+  }
+  return names;
+}
+
+std::vector<float> Encoder::typical_row() const {
+  std::vector<float> row(width());
+  const auto positions = places();
+  for (std::size_t f = 0; f < features.size(); ++f) {
+    const Feature& feature = features[f];
+    std::copy(feature.shares.begin(), feature.shares.end(), &row[positions[f][0]]);
+    if (!feature.is_category())
+      row[positions[f][0]] = static_cast<float>(scaled(feature, scaling, feature.fill));
+    if (!feature.knots.empty()) row[positions[f].back()] = rank_of(feature, feature.fill);
+    if (feature.is_looked_up) row[positions[f].back()] = static_cast<float>(feature.codes() - 1);
+  }
+  return row;
+}
+
+Embedding Encoder::embedding() const {
+  Embedding result;
+  for (const Feature& feature : features) {
+    if (!feature.knots.empty()) ++result.ranks;
+    if (feature.is_looked_up) result.tables.push_back(feature.codes());
+  }
+  return result;
 }
 
 BoundEncoder::BoundEncoder(const Encoder& encoder, Binding& binding)
@@ -65,6 +138,27 @@ void BoundEncoder::encode_number(std::size_t f, std::size_t first, std::size_t c
   }
 }
 
+void BoundEncoder::encode_rank(std::size_t f, std::size_t first, std::size_t count,
+                               float* out) const {
+  const Feature& feature = encoder_.features[f];
+  const Numbers& numbers = sources_[f].column->numbers;
+  for (std::size_t row = first; row < first + count; ++row, out += width_) {
+    *out = rank_of(feature, std::isnan(numbers[row]) ? feature.fill : numbers[row]);
+  }
+}
+
+void BoundEncoder::encode_code(std::size_t f, std::size_t first, std::size_t count,
+                               float* out) const {
+  const Source& source = sources_[f];
+  const auto blank = std::ssize(encoder_.features[f].categories);
+  for (std::size_t row = first; row < first + count; ++row, out += width_) {
+    const std::int32_t code = source.column->codes[row];
+    *out = static_cast<float>(code < 0                 ? blank
+                              : source.known[code] < 0 ? blank + 1
+                                                       : source.known[code]);
+  }
+}
+
 void BoundEncoder::encode_category(std::size_t f, std::size_t first, std::size_t count,
                                    float* out) const {
   const Feature& feature = encoder_.features[f];
@@ -85,12 +179,15 @@ void BoundEncoder::encode(std::size_t first, std::size_t count, float* out) cons
   std::fill_n(out, count * width_, 0.0F);
   for (std::size_t f = 0; f < sources_.size(); ++f) {
     const Feature& feature = encoder_.features[f];
-    if (feature.is_category()) {
-      encode_category(f, first, count, out);
-    } else {
-      encode_number(f, first, count, out);
-    }
+    if (!feature.is_category()) encode_number(f, first, count, out);
+    if (feature.is_category() && !feature.is_looked_up) encode_category(f, first, count, out);
     out += feature.width();
+  }
+  for (std::size_t f = 0; f < sources_.size(); ++f) {
+    if (!encoder_.features[f].knots.empty()) encode_rank(f, first, count, out++);
+  }
+  for (std::size_t f = 0; f < sources_.size(); ++f) {
+    if (encoder_.features[f].is_looked_up) encode_code(f, first, count, out++);
   }
 }
 
@@ -135,7 +232,7 @@ std::vector<std::string> Surprises::warnings(const Encoder& encoder, const Schem
     texts.push_back(
         fmt::format("column {} has {} ", quote(column.name), counted(counts[f], "cell")) +
         (feature.is_category()
-             ? "with a category unseen or rare in training, taken as the average of the known ones."
+             ? "with a category unseen or rare in training, which all get one neutral value."
              : fmt::format("far outside the training range, {} to {}.", show(feature.low),
                            show(feature.high))));
   }

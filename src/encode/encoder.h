@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/workers.h"
+#include "network/network.h"
 #include "table/binding.h"
 
 namespace saltus {
@@ -14,7 +15,8 @@ namespace saltus {
 /// One column's part of a row of inputs.
 ///   A number or date:  (x - centre) × gain, then a cosine and a sine for each period.
 ///   A category:        one input for each category.
-/// Last comes a flag for missing, if training had any.
+/// Last comes a flag for missing, if training had any. After all the features come the ranks of
+/// those with knots, and then the codes of those that are looked up, as an Embedding takes them.
 struct Feature {
   std::size_t column = 0;  // in the schema
   bool flags_missing = false;
@@ -26,11 +28,18 @@ struct Feature {
   double high = 0;
   std::vector<double> periods{};  // in seconds
 
+  std::vector<double> knots{};  // the rank is linear between these values
+  std::vector<float> ranks{};
+
   std::vector<std::string> categories{};
   std::vector<float> shares{};  // the inputs' training means, which an unknown category takes
 
+  bool is_looked_up = false;  // gives only a code: its position, then missing, then unknown
+
+  std::size_t codes() const { return categories.size() + 2; }
   bool is_category() const { return !categories.empty(); }
   std::size_t width() const {
+    if (is_looked_up) return 0;
     return (is_category() ? categories.size() : 1 + 2 * periods.size()) + (flags_missing ? 1 : 0);
   }
 };
@@ -40,6 +49,13 @@ struct Encoder {
   Scaling scaling = Scaling::standard;
 
   std::size_t width() const;
+  /// For each feature, the positions of its inputs in a row.
+  std::vector<std::vector<std::size_t>> places() const;
+  Names input_names(const Schema& schema) const;
+  /// The inputs for training's average numbers, and no particular categories.
+  std::vector<float> typical_row() const;
+  /// With no steps.
+  Embedding embedding() const;
 };
 
 /// Scaled numbers are held within this, so that no finite cell overflows the network.
@@ -70,6 +86,8 @@ class BoundEncoder {
   };
 
   void encode_number(std::size_t f, std::size_t first, std::size_t count, float* out) const;
+  void encode_rank(std::size_t f, std::size_t first, std::size_t count, float* out) const;
+  void encode_code(std::size_t f, std::size_t first, std::size_t count, float* out) const;
   void encode_category(std::size_t f, std::size_t first, std::size_t count, float* out) const;
 
   const Encoder& encoder_;

@@ -11,7 +11,7 @@
 namespace saltus {
 namespace {
 
-constexpr std::size_t kQuantileSample = 20'000;
+constexpr std::size_t kQuantileSample = 40'000;
 
 // The cycles of a day, a week and a year, with their harmonics, if the dates cover enough of them.
 std::vector<double> periods_in(const ColumnSample& sample) {
@@ -31,14 +31,39 @@ std::vector<double> periods_in(const ColumnSample& sample) {
   return periods;
 }
 
+// A rank is the mean of a value's quantile and its place among the distinct values, so that
+// neither a crowded value nor a rare one loses its neighbours.
+void fit_ranks(std::span<const double> sorted, std::size_t most_knots, Feature& feature) {
+  std::vector<double> values;
+  std::vector<double> quantiles;
+  for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
+    while (end < sorted.size() && sorted[end] - sorted[first] <= 1e-300) ++end;
+    values.push_back(sorted[first]);
+    quantiles.push_back(static_cast<double>(first + end) / 2 / static_cast<double>(sorted.size()));
+  }
+  if (values.size() <= 2 || most_knots == 0) return;
+  double due = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double rank =
+        (quantiles[i] + static_cast<double>(i) / static_cast<double>(values.size() - 1)) / 2;
+    if (values.size() > most_knots && rank < due && i + 1 < values.size()) continue;
+    feature.knots.push_back(values[i]);
+    feature.ranks.push_back(static_cast<float>((2 * rank - 1) * Embedding::kRankLimit));
+    due = rank + 1 / static_cast<double>(most_knots);
+  }
+}
+
 Feature number_feature(const Column& column, const ColumnSample& sample, const EncodingPlan& plan) {
   const Moments moments = moments_of(sample.numbers);
   Feature feature{.fill = moments.mean, .low = sample.low, .high = sample.high};
   if (column.kind == Kind::date) feature.periods = periods_in(sample);
+  const bool needs_order = plan.knots > 0 || plan.scaling == Scaling::robust;
+  const std::vector<double> sorted =
+      sorted_sample(sample.numbers, needs_order ? kQuantileSample : 0);
+  fit_ranks(sorted, plan.knots, feature);
   if (plan.scaling == Scaling::none) return feature;
   double spread = moments.deviation;
   if (plan.scaling == Scaling::robust && sample.present > 0) {
-    const std::vector<double> sorted = sorted_sample(sample.numbers, kQuantileSample);
     feature.fill = quantile_of(sorted, 0.5);
     spread = quantile_of(sorted, 0.75) - quantile_of(sorted, 0.25);
     if (spread == 0) spread = sample.high / 2 - sample.low / 2;
@@ -68,17 +93,22 @@ std::vector<std::size_t> kept_categories(const Column& column, const ColumnSampl
   return kept;
 }
 
-Feature category_feature(const Column& column, const ColumnSample& sample) {
-  constexpr std::size_t kMostCategories = 256;
+Feature category_feature(const Column& column, const ColumnSample& sample, bool embeds) {
+  constexpr std::size_t kMostOneHot = 256;
+  constexpr std::size_t kMostOneHotBesideEmbeddings = 8;
+  constexpr std::size_t kMostLookedUp = 2048;
   const auto rows = static_cast<float>(sample.present + sample.missing);
   Feature feature;
-  for (const std::size_t c : kept_categories(column, sample, kMostCategories)) {
+  for (const std::size_t c :
+       kept_categories(column, sample, embeds ? kMostLookedUp : kMostOneHot)) {
     if (!composed(column.categories[c]))
       misuse("the category {} is not UTF-8.", quote(column.categories[c]));
     feature.categories.push_back(column.categories[c]);
     feature.shares.push_back(static_cast<float>(sample.counts[c]) / rows);
   }
   if (sample.missing > 0) feature.shares.push_back(static_cast<float>(sample.missing) / rows);
+  feature.is_looked_up = embeds && feature.categories.size() > kMostOneHotBesideEmbeddings;
+  if (feature.is_looked_up) feature.shares.clear();
   return feature;
 }
 
@@ -98,7 +128,7 @@ Verdict judge(const Table& table, std::size_t index, RowSpan rows, const Encodin
   if (column.kind == Kind::ignored || !verdict.reason.empty()) return verdict;
   verdict.reason = why_identifier(table, column);
   if (column.kind == Kind::category && !verdict.reason.empty()) return verdict;
-  Feature feature = column.kind == Kind::category ? category_feature(column, sample)
+  Feature feature = column.kind == Kind::category ? category_feature(column, sample, plan.knots > 0)
                                                   : number_feature(column, sample, plan);
   feature.column = index;
   feature.flags_missing = sample.missing > 0;

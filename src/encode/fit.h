@@ -11,6 +11,7 @@ namespace saltus {
 struct EncodingPlan {
   std::vector<std::size_t> candidates;  // columns of the table
   Scaling scaling = Scaling::standard;
+  std::size_t knots = 0;       // most for a rank; 0 is no embeddings at all
   bool keep_constant = false;  // given weights, or chunks to come, need every column
 };
 

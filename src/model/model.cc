@@ -17,20 +17,22 @@ constexpr std::size_t kBlockRows = 288;
 class BlockRunner {
  public:
   BlockRunner(const ModelData& model, std::size_t rows)
-      : model_(model),
-        inputs_(rows * model.encoder.width()),
-        outputs_(rows * model.target.outputs()) {
+      : model_(model), outputs_(rows * model.target.outputs()) {
     for (const auto& predictor : model.predictors) scratch_.push_back(predictor->scratch(rows));
   }
 
   void run(const BoundEncoder& encoder, std::size_t first, std::size_t count, float* mean) {
+    inputs_.resize(count * model_.encoder.width());
     encoder.encode(first, count, inputs_.data());
     encoder.count_surprises(first, count, surprises);
+    run(inputs_.data(), count, mean);
+  }
+
+  void run(const float* inputs, std::size_t count, float* mean) {
     const std::size_t size = count * model_.target.outputs();
     for (std::size_t n = 0; n < scratch_.size(); ++n) {
-      model_.predictors[n]->forward({inputs_.data()}, 0, count,
-                                    model_.networks[n].shape.layers.size() - 1, outputs_.data(),
-                                    *scratch_[n]);
+      model_.predictors[n]->forward({inputs}, 0, count, model_.networks[n].shape.layers.size() - 1,
+                                    outputs_.data(), *scratch_[n]);
       for (std::size_t i = 0; i < size; ++i) mean[i] += outputs_[i];
     }
     for (std::size_t i = 0; i < size; ++i) mean[i] /= static_cast<float>(scratch_.size());
@@ -83,6 +85,13 @@ std::vector<float> run_networks(const ModelData& model, Binding& binding,
     fail("{}: the row's numbers are so large that the network overflows. Check their units.",
          place_of(binding.table(), (bad - outputs.begin()) / width));
   }
+  return outputs;
+}
+
+std::vector<float> run_encoded(const ModelData& model, const std::vector<float>& inputs) {
+  const std::size_t rows = inputs.size() / model.encoder.width();
+  std::vector<float> outputs(rows * model.target.outputs());
+  BlockRunner(model, rows).run(inputs.data(), rows, outputs.data());
   return outputs;
 }
 

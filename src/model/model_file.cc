@@ -13,12 +13,14 @@ namespace saltus {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SchemaColumn, name, kind, format, is_target, is_weight)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schema, columns, missing, has_header)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Feature, column, flags_missing, fill, centre, gain, low, high,
-                                   periods, categories, shares)
+                                   periods, knots, ranks, categories, shares, is_looked_up)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Encoder, features, scaling)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetColumn, column, labels, centre, scale, has_numeric_labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, task, columns, positive, threshold)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingRecord, training_skill, validation_skill)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, units, activation, blended)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, inputs, layers, bias, leaky_slope)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Embedding, ranks, steps, tables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, inputs, layers, bias, leaky_slope, embedding)
 
 namespace {
 
@@ -32,7 +34,11 @@ bool fits(const Feature& feature, const Schema& schema) {
   if (feature.column >= schema.columns.size()) return false;
   const Kind kind = schema.columns[feature.column].kind;
   if (kind == Kind::ignored || feature.is_category() != (kind == Kind::category)) return false;
-  return !feature.is_category() || feature.shares.size() == feature.width();
+  if (feature.is_category())
+    return feature.knots.empty() && feature.periods.empty() &&
+           feature.shares.size() == feature.width();
+  return !feature.is_looked_up && feature.shares.empty() && feature.knots.size() != 1 &&
+         feature.knots.size() == feature.ranks.size();
 }
 
 bool fits(const Target& target, const Schema& schema) {
@@ -57,11 +63,25 @@ bool is_consistent(const ModelData& model, const std::vector<Shape>& shapes) {
     return false;
   }
   return std::all_of(shapes.begin(), shapes.end(), [&](const Shape& shape) {
+    const Embedding needed = model.encoder.embedding();
+    const Embedding given = shape.embedding.value_or(Embedding());
+    if (given.ranks != needed.ranks || given.tables != needed.tables) return false;
     check_shape(shape, shapes.size());
     const bool is_softmax = shape.layers.back().activation == Activation::softmax;
     return shape.inputs == model.encoder.width() && shape.outputs() == model.target.outputs() &&
            is_softmax == (model.target.task == Task::multiclass);
   });
+}
+
+bool is_complete(const TrainOptions& options) {
+  const Names may_be_absent{"threshold",  "output_activation", "target_loss",
+                            "time_limit", "validation",        "trials"};
+  bool complete = true;
+  visit_model_options(options, [&](const char* name, const auto& field, const char* /*help*/) {
+    complete = complete && (!Json(field).is_null() ||
+                            std::count(may_be_absent.begin(), may_be_absent.end(), name) > 0);
+  });
+  return complete;
 }
 
 ModelData read_model(const Container& file) {
@@ -71,8 +91,10 @@ ModelData read_model(const Container& file) {
   content.at("encoder").get_to(model.encoder);
   content.at("target").get_to(model.target);
   content.at("options").get_to(model.options);
+  content.at("record").get_to(model.record);
   const auto shapes = content.at("networks").get<std::vector<Shape>>();
-  if (!is_consistent(model, shapes)) file.reject("its parts do not fit together");
+  if (!is_consistent(model, shapes) || !is_complete(model.options))
+    file.reject("its parts do not fit together");
   for (const Shape& shape : shapes) {
     Network network{shape, {}};
     for (const Block& block : blocks_of(shape)) {
@@ -80,11 +102,13 @@ ModelData read_model(const Container& file) {
     }
     model.networks.push_back(std::move(network));
   }
-  if (content.contains("steps")) {
-    LearnerState<float>& state = model.optimizer.emplace();
-    content.at("steps").get_to(state.steps);
-    file.read("optimizer.first_moments", parameter_count(shapes[0]), state.first_moments);
-    file.read("optimizer.second_moments", parameter_count(shapes[0]), state.second_moments);
+  for (std::size_t n = 0; n < shapes.size() && content.contains("steps"); ++n) {
+    LearnerState<float>& state = model.optimizers.emplace_back();
+    content.at("steps").at(n).get_to(state.steps);
+    file.read(fmt::format("network{}.first_moments", n), parameter_count(shapes[n]),
+              state.first_moments);
+    file.read(fmt::format("network{}.second_moments", n), parameter_count(shapes[n]),
+              state.second_moments);
   }
   return model;
 }
@@ -96,7 +120,8 @@ std::string Model::to_bytes() const {
   Json content = {{"schema", model.schema},
                   {"encoder", model.encoder},
                   {"target", model.target},
-                  {"options", model.options}};
+                  {"options", model.options},
+                  {"record", model.record}};
   std::vector<Tensor> tensors;
   for (std::size_t n = 0; n < model.networks.size(); ++n) {
     const Network& network = model.networks[n];
@@ -107,12 +132,15 @@ std::string Model::to_bytes() const {
                          block.in(std::span(network.parameters))});
     }
   }
-  if (const auto& state = model.optimizer) {
-    content["steps"] = state->steps;
-    tensors.push_back(
-        {"optimizer.first_moments", {state->first_moments.size()}, state->first_moments});
-    tensors.push_back(
-        {"optimizer.second_moments", {state->second_moments.size()}, state->second_moments});
+  for (std::size_t n = 0; n < model.optimizers.size(); ++n) {
+    const LearnerState<float>& state = model.optimizers[n];
+    content["steps"].push_back(state.steps);
+    tensors.push_back({fmt::format("network{}.first_moments", n),
+                       {state.first_moments.size()},
+                       state.first_moments});
+    tensors.push_back({fmt::format("network{}.second_moments", n),
+                       {state.second_moments.size()},
+                       state.second_moments});
   }
   return write_container(kFormat, content.dump(), tensors);
 }

@@ -44,6 +44,47 @@ void find_best_threshold(const std::vector<float>& own, const std::vector<float>
   }
 }
 
+Curves curves_of(const std::vector<float>& own, const std::vector<float>& others) {
+  const auto from = [](const std::vector<float>& sorted, double threshold) {
+    return std::span(std::lower_bound(sorted.begin(), sorted.end(), threshold), sorted.end());
+  };
+  Curves curves{.roc = {{0, 0}, {1, 1}}};
+  for (std::size_t step = 0; step <= 100; ++step) {
+    curves.hits.push_back(from(own, static_cast<double>(step) / 100).size());
+    curves.false_alarms.push_back(from(others, static_cast<double>(step) / 100).size());
+    for (const float cut :
+         {own[step * (own.size() - 1) / 100], others[step * (others.size() - 1) / 100]}) {
+      curves.roc.push_back(
+          {static_cast<double>(from(others, cut).size()) / static_cast<double>(others.size()),
+           static_cast<double>(from(own, cut).size()) / static_cast<double>(own.size())});
+    }
+  }
+  std::sort(curves.roc.begin(), curves.roc.end());
+  std::array<std::array<double, 3>, 10> tenths{};  // rows, their summed probability, own rows
+  for (const std::vector<float>* side : {&own, &others}) {
+    for (const float probability : *side) {
+      auto& tenth = tenths[probability >= 0.9F ? 9
+                           : probability > 0   ? static_cast<std::size_t>(probability * 10)
+                                               : 0];
+      tenth = {tenth[0] + 1, tenth[1] + probability, tenth[2] + (side == &own ? 1 : 0)};
+    }
+  }
+  for (const auto& [rows, total, hits] : tenths) {
+    if (rows > 0) curves.calibration.push_back({total / rows, hits / rows});
+  }
+  return curves;
+}
+
+// The log loss of always giving each class its share of these rows.
+double entropy_of(const Scores& scores, bool is_multilabel) {
+  double total = 0;
+  for (const ClassScores& one : scores.classes) {
+    const double share = static_cast<double>(one.rows) / static_cast<double>(scores.rows);
+    total += share * surprise(share) + (is_multilabel ? (1 - share) * surprise(1 - share) : 0);
+  }
+  return total / (is_multilabel ? static_cast<double>(scores.classes.size()) : 1);
+}
+
 }  // namespace
 
 Scorer::Scorer(const Target& target, const Schema& schema)
@@ -60,6 +101,13 @@ Scorer::Scorer(const Target& target, const Schema& schema)
 }
 
 void Scorer::add_number(std::size_t target, double predicted, double actual) {
+  constexpr std::size_t kMostPairs = 600;
+  if (target == 0 && scores_.pairs.size() < kMostPairs) {
+    scores_.pairs.push_back({actual, predicted});
+  } else if (const std::size_t place = random_.below(scores_.rows);
+             target == 0 && place < kMostPairs) {
+    scores_.pairs[place] = {actual, predicted};  // so that each row is equally likely to be there
+  }
   Errors& errors = errors_[target];
   errors.squared += (predicted - actual) * (predicted - actual);
   errors.absolute += std::abs(predicted - actual);
@@ -133,13 +181,15 @@ void Scorer::finish_numbers() {
   }
   scores_.rmse = std::sqrt(squared / cells);
   scores_.mae = absolute / cells;
-  if (!std::isnan(r2)) scores_.r2 = r2 / targets;
+  if (!std::isnan(r2)) scores_.skill = scores_.r2 = r2 / targets;
 }
 
 void Scorer::finish_classes() {
   const auto cells = static_cast<double>(scores_.rows * target_.columns.size());
   scores_.accuracy = static_cast<double>(correct_) / cells;
   scores_.log_loss = log_loss_ / cells;
+  const double entropy = entropy_of(scores_, target_.task == Task::multilabel);
+  if (entropy > 0) scores_.skill = 1 - *scores_.log_loss / entropy;
   double areas = 0;
   double ranked = 0;
   for (Ranking& ranking : rankings_) {
@@ -148,6 +198,7 @@ void Scorer::finish_classes() {
     std::sort(ranking.others.begin(), ranking.others.end());
     areas += area_under_roc(ranking.own, ranking.others);
     ++ranked;
+    scores_.classes[&ranking - rankings_.data()].curves = curves_of(ranking.own, ranking.others);
     if (target_.task == Task::binary) find_best_threshold(ranking.own, ranking.others, scores_);
   }
   if (ranked > 0) scores_.auc = areas / ranked;

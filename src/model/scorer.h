@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/random.h"
 #include "encode/target.h"
 
 namespace saltus {
@@ -41,6 +42,7 @@ class Scorer {
   std::size_t unknown_labels_ = 0;
   std::size_t correct_ = 0;
   double log_loss_ = 0;
+  Random random_{0};
   std::vector<Errors> errors_;
   std::vector<Ranking> rankings_;
 };

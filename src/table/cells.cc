@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <initializer_list>
 #include <tuple>
@@ -64,11 +65,17 @@ std::optional<std::string> ungrouped(std::string_view text, char decimal) {
 
 }  // namespace
 
+std::span<const std::string_view> missing_spellings() {
+  static constexpr auto kSpellings = std::to_array<std::string_view>(
+      {"",        "NA",      "N/A",   "n/a",    "N/a",   "NaN",    "nan",     "NAN",    "-nan",
+       "null",    "NULL",    "Null",  "?",      "<NA>",  "NaT",    "\\N",     "#N/A",   "#NA",
+       "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"});
+  return kSpellings;
+}
+
 bool is_missing(std::string_view text) {
-  return is_one_of(text, {"",       "NA",    "N/A",    "n/a",     "N/a",     "NaN",     "nan",
-                          "NAN",    "-nan",  "null",   "NULL",    "Null",    "?",       "<NA>",
-                          "NaT",    "\\N",   "#N/A",   "#NA",     "#DIV/0!", "#VALUE!", "#REF!",
-                          "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!",  "#ERROR!"});
+  return std::find(missing_spellings().begin(), missing_spellings().end(), text) !=
+         missing_spellings().end();
 }
 
 bool is_placeholder(std::string_view text) {

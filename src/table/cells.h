@@ -2,12 +2,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 namespace saltus {
 
 /// The usual spellings of a missing value, in any column.
+std::span<const std::string_view> missing_spellings();
 bool is_missing(std::string_view text);
 /// Those that mean it only among numbers or dates, as "None" may be a category.
 bool is_placeholder(std::string_view text);

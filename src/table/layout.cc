@@ -60,7 +60,8 @@ class HeaderFinder {
   /// Words, and no values, where the other rows have values.
   bool is_second_header(const Line& line) const {
     const Tally cells = tally(line);
-    return cells.values == 0 && cells.words > 1;
+    return cells.values == 0 &&
+           (cells.words > 1 || (cells.words == 1 && line.filled() == 1 && width_ > 2));
   }
 
  private:

@@ -25,6 +25,8 @@ class CellRules {
   std::string clean(std::string_view cell, std::size_t line) const;
   bool is_missing(const std::string& text) const;
   bool is_missing(double value) const;
+  const Names& missing_texts() const { return missing_; }
+  const std::vector<double>& missing_numbers() const { return missing_numbers_; }
   /// "homes.csv:12", or "row 12" if there is no file.
   std::string place(std::size_t line) const;
 

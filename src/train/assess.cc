@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include "base/fail.h"
+#include "diagnose/findings.h"
+#include "diagnose/layers.h"
 #include "model/scorer.h"
+#include "train/ensemble.h"
 
 namespace saltus {
 namespace {
@@ -27,16 +29,36 @@ std::vector<float> constant_outputs(const Problem& problem, RowSpan training, st
   return outputs;
 }
 
-void warn_of_one_class(const Target& target, Summary& summary) {
-  const auto& classes = summary.scores.classes;
-  const auto sole = std::find_if(classes.begin(), classes.end(), [&](const ClassScores& c) {
-    return c.predicted == summary.scores.rows;
-  });
-  if (target.task == Task::multilabel || sole == classes.end() || sole->rows == summary.scores.rows)
-    return;
-  summary.warnings.push_back(fmt::format(
-      "the model only ever predicts one class, {}. Try --class-weight balanced{}.",
-      quote(sole->label), target.task == Task::binary ? " or another --threshold" : ""));
+std::vector<float> mean_outputs(const ModelData& model, const Dataset& data, RowSpan rows,
+                                Workers& workers) {
+  std::vector<float> outputs(rows.size() * model.target.outputs());
+  for (const Network& network : model.networks) {
+    const std::vector<float> own = outputs_on(network, data, rows, workers);
+    std::transform(own.begin(), own.end(), outputs.begin(), outputs.begin(), std::plus());
+  }
+  for (float& output : outputs) output /= static_cast<float>(model.networks.size());
+  return outputs;
+}
+
+// Across folds, each member's own, in turn.
+RowList judged_rows(const Problem& problem) {
+  const Fold& first = problem.folds[0];
+  if (problem.model.options.validation)
+    return first.validation.empty() ? first.training : first.validation;
+  RowList rows;
+  for (const Fold& fold : problem.folds)
+    rows.insert(rows.end(), fold.validation.begin(), fold.validation.end());
+  return rows;
+}
+
+Scores score_of(const Problem& problem, const std::vector<float>& outputs, RowSpan rows) {
+  const Target& target = problem.model.target;
+  if (!std::all_of(outputs.begin(), outputs.end(),
+                   [](float value) { return std::isfinite(value); })) {
+    throw Diverged("training diverged: the outputs are not finite. Try a lower --learning-rate.");
+  }
+  return score(target, problem.model.schema, decode(target, outputs, target.threshold),
+               take_rows(problem.data.truth, target.columns.size(), rows));
 }
 
 }  // namespace
@@ -59,25 +81,41 @@ std::vector<float> outputs_on(const Network& network, const Dataset& data, RowSp
   return outputs;
 }
 
-void assess(Problem& problem, Workers& workers) {
+// Across folds, a row's output comes from the one network that did not train on it; otherwise it is
+// the networks' mean, just as the model predicts.
+Scores held_out_scores(const ModelData& model, const Problem& problem, Workers& workers) {
+  const RowList rows = judged_rows(problem);
+  if (model.options.validation)
+    return score_of(problem, mean_outputs(model, problem.data, rows, workers), rows);
+  std::vector<float> outputs;
+  for (std::size_t n = 0; n < model.networks.size(); ++n) {
+    const std::vector<float> own =
+        outputs_on(model.networks[n], problem.data, problem.folds[n].validation, workers);
+    outputs.insert(outputs.end(), own.begin(), own.end());
+  }
+  return score_of(problem, outputs, rows);
+}
+
+void assess(Problem& problem, const Scores& scores, Workers& workers) {
   ModelData& model = problem.model;
-  const Target& target = model.target;
+  Summary& summary = model.summary;
   const Fold& fold = problem.folds[0];
-  model.summary.validated = !fold.validation.empty();
-  const RowList& rows = model.summary.validated ? fold.validation : fold.training;
-  const Truth truth = take_rows(problem.data.truth, target.columns.size(), rows);
-  const auto score_of = [&](const std::vector<float>& outputs) {
-    if (!std::all_of(outputs.begin(), outputs.end(),
-                     [](float value) { return std::isfinite(value); })) {
-      fail(
-          "training diverged in epoch {}: the outputs are not finite. Try a lower --learning-rate.",
-          model.summary.epochs);
-    }
-    return score(target, model.schema, decode(target, outputs, target.threshold), truth);
-  };
-  model.summary.scores = score_of(outputs_on(model.networks[0], problem.data, rows, workers));
-  model.summary.baseline = score_of(constant_outputs(problem, fold.training, rows.size()));
-  warn_of_one_class(target, model.summary);
+  summary.validated = !fold.validation.empty();
+  summary.scores = scores;
+  const RowList judged = judged_rows(problem);
+  summary.baseline =
+      score_of(problem, constant_outputs(problem, fold.training, judged.size()), judged);
+  // A hundredth of the rows that training passed over keeps this cheap beside it.
+  const RowList rows =
+      some_of(fold.training,
+              std::clamp<std::size_t>(fold.training.size() * summary.epochs / 100, 100, 1000));
+  model.record.training_skill =
+      score_of(problem, mean_outputs(model, problem.data, rows, workers), rows).skill;
+  if (summary.validated) model.record.validation_skill = scores.skill;
+  const auto layers =
+      measure_layers(model.networks[0], objective_for(model.options), problem.data.examples(),
+                     RowSpan(rows).first(std::min<std::size_t>(rows.size(), 256)));
+  summary.findings = diagnose(model, layers, scores, problem.data, rows);
 }
 
 }  // namespace saltus

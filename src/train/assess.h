@@ -1,4 +1,4 @@
-// The scores in a training summary.
+// The scores and findings in a training summary.
 #pragma once
 
 #include <vector>
@@ -11,8 +11,10 @@ namespace saltus {
 std::vector<float> outputs_on(const Network& network, const Dataset& data, RowSpan rows,
                               Workers& workers);
 
-/// Scores the problem's networks, and a constant guess, on the held-out rows or else the training
-/// rows.
-void assess(Problem& problem, Workers& workers);
+/// The scores of the model's networks on the problem's held-out rows, or else its training rows.
+Scores held_out_scores(const ModelData& model, const Problem& problem, Workers& workers);
+
+/// Fills in the summary's scores and findings, and the model's record.
+void assess(Problem& problem, const Scores& scores, Workers& workers);
 
 }  // namespace saltus

@@ -14,9 +14,6 @@ namespace saltus {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, epochs, loss, validation_loss, best_epoch, best_loss,
                                    lowest_loss, flat_epochs, rate_scale)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochReport, epoch, epochs, loss, validation_loss, learning_rate,
-                                   seconds)
-
 namespace {
 
 constexpr std::string_view kFormat = "saltus checkpoint";
@@ -24,7 +21,8 @@ constexpr std::string_view kFormat = "saltus checkpoint";
 // Covers the rows, and every setting but those that only say when to stop.
 std::string fingerprint_of(const Problem& problem) {
   TrainOptions settings = problem.model.options;
-  if (settings.schedule != Schedule::cosine) settings.epochs.reset();
+  if (settings.schedule == Schedule::constant || settings.schedule == Schedule::plateau)
+    settings.epochs.reset();
   settings.patience.reset();
   settings.target_loss.reset();
   settings.time_limit.reset();
@@ -41,12 +39,14 @@ std::string fingerprint_of(const Problem& problem) {
 }
 
 template <class State, class Visit>
-void visit_tensors(State& state, std::size_t member, const Visit& visit) {
-  const std::string prefix = fmt::format("network{}.", member);
-  visit(prefix + "parameters", state.learner.parameters);
-  visit(prefix + "first_moments", state.learner.first_moments);
-  visit(prefix + "second_moments", state.learner.second_moments);
-  if (state.standing.best_loss) visit(prefix + "best", state.best);
+void visit_tensors(State& state, const Visit& visit) {
+  for (std::size_t m = 0; m < state.learners.size(); ++m) {
+    const std::string prefix = fmt::format("network{}.", m);
+    visit(prefix + "parameters", state.learners[m].parameters);
+    visit(prefix + "first_moments", state.learners[m].first_moments);
+    visit(prefix + "second_moments", state.learners[m].second_moments);
+    if (state.standing.best_loss) visit(prefix + "best", state.best[m]);
+  }
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ Checkpoints::Checkpoints(const Problem& problem) : settings_(problem.model.optio
     fingerprint_ = fingerprint_of(problem);
 }
 
-void Checkpoints::resume(std::vector<Member>& members, std::vector<EpochReport>& history) const {
+void Checkpoints::resume(Ensemble& ensemble, std::vector<EpochReport>& history) const {
   if (settings_.resume.empty()) return;
   const std::string bytes = read_file(settings_.resume, limits::kModelBytes);
   const Container file(bytes, kFormat, printable(settings_.resume));
@@ -67,48 +67,44 @@ void Checkpoints::resume(std::vector<Member>& members, std::vector<EpochReport>&
       fail(
           "{} comes from other rows or settings. Repeat the first command: only --patience, "
           "--target-loss, "
-          "--time-limit and, without a cosine schedule, --epochs may change.",
+          "--time-limit and, with a constant or plateau schedule, --epochs may change.",
           printable(settings_.resume));
     }
     content.at("history").get_to(history);
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      MemberState state{content.at("standings").at(m).get<Standing>(), {}, {}};
-      content.at("steps").at(m).get_to(state.learner.steps);
-      const std::size_t size = members[m].network().parameters.size();
-      visit_tensors(state, m,
-                    [&](const std::string& name, auto& values) { file.read(name, size, values); });
-      members[m].restore(state);
-    }
+    EnsembleState state = ensemble.state();
+    content.at("standing").get_to(state.standing);
+    if (state.standing.epochs != std::ssize(history)) file.reject("its history is not whole");
+    for (std::size_t m = 0; m < state.learners.size(); ++m)
+      content.at("steps").at(m).get_to(state.learners[m].steps);
+    const std::size_t size = state.learners[0].parameters.size();
+    visit_tensors(state, [&](const std::string& name, std::vector<float>& values) {
+      values.clear();
+      file.read(name, size, values);
+    });
+    ensemble.restore(state);
   } catch (const Json::exception&) {
     file.reject("its description cannot be read");
   }
 }
 
-void Checkpoints::note(const std::vector<Member>& members,
-                       const std::vector<EpochReport>& history) {
+void Checkpoints::note(const Ensemble& ensemble, const std::vector<EpochReport>& history) {
   if (settings_.checkpoint.empty()) return;
-  unwritten_.clear();
-  for (const Member& member : members) unwritten_.push_back(member.state());
-  noted_epochs_ = history.size();
+  unwritten_ = ensemble.state();
   if (clock_.seconds() >= due_) flush(history);
 }
 
 void Checkpoints::flush(const std::vector<EpochReport>& history) {
-  if (unwritten_.empty()) return;
+  if (!unwritten_) return;
   const double start = clock_.seconds();
-  Json content = {{"fingerprint", fingerprint_}};
-  content["history"] =
-      std::vector(history.begin(), history.begin() + static_cast<long>(noted_epochs_));
+  Json content = {{"fingerprint", fingerprint_}, {"standing", unwritten_->standing}};
+  content["history"] = std::vector(history.begin(), history.begin() + unwritten_->standing.epochs);
+  for (const auto& learner : unwritten_->learners) content["steps"].push_back(learner.steps);
   std::vector<Tensor> tensors;
-  for (std::size_t m = 0; m < unwritten_.size(); ++m) {
-    content["standings"].push_back(unwritten_[m].standing);
-    content["steps"].push_back(unwritten_[m].learner.steps);
-    visit_tensors(unwritten_[m], m, [&](const std::string& name, const auto& values) {
-      tensors.push_back({name, {values.size()}, values});
-    });
-  }
+  visit_tensors(*unwritten_, [&](const std::string& name, const std::vector<float>& values) {
+    tensors.push_back({name, {values.size()}, values});
+  });
   write_file(settings_.checkpoint, write_container(kFormat, content.dump(), tensors));
-  unwritten_.clear();
+  unwritten_.reset();
   due_ =
       clock_.seconds() + std::max(1.0, 20 * (clock_.seconds() - start));  // at most 5% of the time
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/clock.h"
-#include "train/member.h"
+#include "train/ensemble.h"
 
 namespace saltus {
 
@@ -14,18 +14,17 @@ class Checkpoints {
  public:
   explicit Checkpoints(const Problem& problem);
 
-  /// Restores the members and the history from the `resume` file, if there is one.
-  void resume(std::vector<Member>& members, std::vector<EpochReport>& history) const;
+  /// Restores the ensemble and the history from the `resume` file, if there is one.
+  void resume(Ensemble& ensemble, std::vector<EpochReport>& history) const;
   /// Notes the state after a whole epoch, and writes it if that is due.
-  void note(const std::vector<Member>& members, const std::vector<EpochReport>& history);
+  void note(const Ensemble& ensemble, const std::vector<EpochReport>& history);
   /// Writes the state last noted, unless it is written already.
   void flush(const std::vector<EpochReport>& history);
 
  private:
   const TrainOptions& settings_;
   std::string fingerprint_;
-  std::vector<MemberState> unwritten_;
-  std::size_t noted_epochs_ = 0;
+  std::optional<EnsembleState> unwritten_;
   Stopwatch clock_;
   double due_ = 0;
 };

@@ -41,6 +41,7 @@ void check_ranges(const TrainOptions& given) {
   require(o.quantile, "--quantile", "between 0 and 1", [](double x) { return x > 0 && x < 1; });
   for (const int units : o.layers.value_or(std::vector<int>()))
     above_zero(std::optional(units), "each of --layers");
+  require(o.members, "--members", "from 1 to 1000", [](int x) { return x >= 1 && x <= 1000; });
   above_zero(o.huber_delta, "--huber-delta");
   above_zero(o.learning_rate, "--learning-rate");
   above_zero(o.batch_size, "--batch-size");
@@ -75,6 +76,9 @@ void check_combination(const TrainOptions& given, const TrainOptions& settings) 
         "its own output, exp: drop --output-activation");
   needs(given.label_smoothing > 0, loss == Loss::cross_entropy, "--label-smoothing",
         "--loss cross_entropy");
+  needs(given.calibrate == true, !is_regression, "--calibrate",
+        "classes, and this task is a regression");
+  needs(!given.weights.empty(), !*settings.embeddings, "--weights", "--recipe plain");
   needs(given.huber_delta.has_value(), loss == Loss::huber, "--huber-delta", "--loss huber");
   needs(given.quantile.has_value(), loss == Loss::quantile, "--quantile", "--loss quantile");
   needs(given.nesterov == true, settings.optimizer == Optimizer::sgd && settings.momentum > 0,

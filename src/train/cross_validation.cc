@@ -1,22 +1,11 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "encode/survey.h"
 #include "saltus/train.h"
 #include "train/framing.h"
 
 namespace saltus {
 namespace {
-
-// A part of a column of row numbers no longer looks like one, so they are found on the whole.
-Table without_identifiers(Table table, const std::vector<std::size_t>& candidates) {
-  for (const std::size_t c : candidates) {
-    Column& column = table.columns[c];
-    const std::string reason = candidates.size() > 1 ? why_identifier(table, column) : "";
-    if (!reason.empty()) column = {.name = column.name, .kind = Kind::ignored, .reason = reason};
-  }
-  return table;
-}
 
 Scores mean_of(const std::vector<Scores>& folds) {
   Scores mean;

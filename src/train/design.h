@@ -8,11 +8,12 @@
 namespace saltus {
 
 Activation output_activation(const ModelData& model);
+/// The knots in a rank, which are also the steps in its embedding.
+std::size_t knots_for(const TrainOptions& settings, std::size_t rows);
 Shape shape_for(const ModelData& model);
-Objective objective_for(const TrainOptions& settings);
-Descent descent_for(const TrainOptions& settings, std::size_t rows);
+Descent descent_for(const Shape& shape, const TrainOptions& settings, std::size_t rows);
 
 /// The rate, decay and dropout when `progress`, from 0 to 1, of the planned steps are done.
-Pace pace_at(const TrainOptions& settings, double progress);
+Pace pace_at(const TrainOptions& settings, double progress, double per_step);
 
 }  // namespace saltus

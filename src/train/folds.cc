@@ -62,11 +62,16 @@ Fold hold_out(const Splitting& splitting, double share) {
   return fold_of(splitting, homes, 0);
 }
 
+bool can_fold(const Splitting& splitting, std::size_t count) {
+  return splitting.split == Split::grouped ? shuffled_sets(splitting).size() >= count
+                                           : splitting.rows.size() > count;
+}
+
 std::vector<Fold> make_folds(const Splitting& splitting, std::size_t count) {
   const std::size_t rows = splitting.rows.size();
   std::vector<RowList> sets = shuffled_sets(splitting);
   const bool is_grouped = splitting.split == Split::grouped;
-  if (is_grouped ? sets.size() < count : rows <= count) {
+  if (!can_fold(splitting, count)) {
     fail("{} are too few for {} folds. Use fewer folds.",
          is_grouped ? counted(sets.size(), "group") : counted(rows, "row"), count);
   }
@@ -76,6 +81,8 @@ std::vector<Fold> make_folds(const Splitting& splitting, std::size_t count) {
   std::size_t dealt = 0;
   for (const RowList& set : sets) {
     const std::size_t smallest = std::min_element(sizes.begin(), sizes.end()) - sizes.begin();
+    if (!is_grouped && set.size() == 1 && rows > 2 * sets.size() + count)
+      continue;  // a class of one row always trains
     for (const std::uint32_t row : set) {
       const std::size_t home = is_grouped ? smallest : dealt++ % count;
       homes[row] = static_cast<int>(home);

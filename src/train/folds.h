@@ -26,8 +26,9 @@ struct Splitting {
 
 /// A stratified split puts every class of two rows or more on both sides.
 Fold hold_out(const Splitting& splitting, double share);
-/// Each row is validated once; but ordered folds train on the past alone, so their first rows never
-/// are.
+bool can_fold(const Splitting& splitting, std::size_t count);
+/// Each row is validated once, unless it is alone in its class; but ordered folds train on the past
+/// alone, so their first rows never are.
 std::vector<Fold> make_folds(const Splitting& splitting, std::size_t count);
 
 }  // namespace saltus

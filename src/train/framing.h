@@ -29,12 +29,7 @@ struct Framing {
   RowList rows;  // those with a target
 };
 
-/// Throws at the first label that is not the target's, or negative count for the Poisson loss.
-void check_truth(const Target& target, const Truth& truth, Binding& binding,
-                 const TrainOptions& settings);
-
-/// Each row's sample weight times its class weight, with a mean of 1 over `rows`; or nothing.
-std::vector<float> row_weights(const Table& table, const Target& target, const Truth& truth,
-                               RowSpan rows, const TrainOptions& settings);
+/// A part of a column of row numbers no longer looks like one, so they are found on the whole.
+Table without_identifiers(Table table, const std::vector<std::size_t>& candidates);
 
 }  // namespace saltus

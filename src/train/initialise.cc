@@ -7,6 +7,8 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/limits.h"
+#include "diagnose/layers.h"
+#include "encode/sample.h"
 #include "network/catalogue.h"
 #include "saltus/train.h"
 
@@ -16,6 +18,7 @@ namespace {
 void draw_weights(std::span<float> weights, const Block& block, Init init, double gain,
                   Random& random) {
   const auto fan_in = static_cast<double>(block.rows);
+  if (init == Init::data) init = Init::suited;
   if (init == Init::suited && gain == 0) init = Init::glorot;
   const double limit =
       init == Init::glorot ? std::sqrt(6 / (fan_in + static_cast<double>(block.columns))) : 0.5;
@@ -29,6 +32,63 @@ void draw_weights(std::span<float> weights, const Block& block, Init init, doubl
       weight = static_cast<float>(random.uniform(-limit, limit));
     } else {
       weight = static_cast<float>(deviation * random.normal());
+    }
+  }
+}
+
+void draw_embedding(std::span<float> values, Role role, std::size_t rows, Random& random) {
+  // Fewer rows support only slower waves.
+  const double sigma = std::min(std::sqrt(static_cast<double>(rows)) / 200, 0.5);
+  for (float& value : values) {
+    if (role == Role::frequency) value = static_cast<float>(sigma * random.normal());
+    if (role == Role::phase) value = static_cast<float>(random.uniform());
+    if (role == Role::mix) value = static_cast<float>(random.uniform(-0.35, 0.35));
+    if (role == Role::table) value = static_cast<float>(random.uniform(-0.1, 0.1));
+    if (role == Role::scale) value = 1;
+  }
+}
+
+// The codes for missing and unknown may never come up in training, so they start neutral.
+void clear_spare_codes(std::span<float> values, const Embedding& embedding) {
+  std::size_t end = 0;
+  for (const std::size_t codes : embedding.tables) {
+    end += codes * Embedding::kCategoryOutputs;
+    std::fill_n(&values[end - 2 * Embedding::kCategoryOutputs], 2 * Embedding::kCategoryOutputs,
+                0.0F);
+  }
+}
+
+// Gives each unit of a layer a variance of 1 on the sample, and puts its zero among the rows.
+void fit_to_sample(const Shape& shape, const Block& weights, const std::vector<float>& sample,
+                   std::vector<float>& parameters, Random& random) {
+  const std::size_t rows = sample.size() / shape.inputs;
+  const std::size_t units = weights.columns;
+  const std::vector<float> sums = layer_values({shape, parameters}, weights.layer, sample, false);
+  std::vector<double> own(rows);
+  for (std::size_t unit = 0; unit < units; ++unit) {
+    for (std::size_t row = 0; row < rows; ++row) own[row] = sums[row * units + unit];
+    const double deviation = moments_of(own).deviation;
+    if (!(deviation > 1e-6)) continue;
+    for (std::size_t i = unit; i < weights.size(); i += units)
+      parameters[weights.offset + i] /= static_cast<float>(deviation);
+    const double zero =
+        (own[random.below(rows)] + own[random.below(rows)] + own[random.below(rows)]) / 3;
+    if (shape.bias)
+      parameters[weights.offset + weights.size() + unit] = static_cast<float>(-zero / deviation);
+  }
+}
+
+void fit_to_data(const Shape& shape, const std::vector<float>& inputs, RowSpan rows,
+                 std::vector<float>& parameters, Random& random) {
+  RowList chosen(256);
+  for (std::uint32_t& row : chosen) row = rows[random.below(rows.size())];
+  const std::vector<float> sample = take_rows(inputs, shape.inputs, chosen);
+  for (const Block& block : blocks_of(shape)) {
+    if (block.role != Role::weight) continue;
+    if (block.layer + 1 < shape.layers.size()) {
+      fit_to_sample(shape, block, sample, parameters, random);
+    } else if (shape.layers.back().activation != Activation::relu) {  // which is flat at zero
+      std::fill_n(&parameters[block.offset], block.size(), 0.0F);
     }
   }
 }
@@ -61,20 +121,27 @@ void check_given(const Shape& shape, const std::vector<LayerWeights>& given) {
 }  // namespace
 
 std::vector<float> initial_parameters(const Shape& shape, const TrainOptions& settings,
+                                      const std::vector<float>& inputs, RowSpan rows,
                                       Random random) {
   if (!settings.weights.empty()) check_given(shape, settings.weights);
   std::vector<float> parameters(parameter_count(shape));
   for (const Block& block : blocks_of(shape)) {
     const std::span<float> values = block.in(std::span(parameters));
     const Activation activation = shape.layers[block.layer].activation;
-    if (block.role == Role::blend) {
-      std::fill(values.begin(), values.end(), activation == Activation::prelu ? 0.75F : 1.0F);
+    if (!block.is_dense()) {
+      draw_embedding(values, block.role, rows.size(), random);
+      if (block.role == Role::table) clear_spare_codes(values, *shape.embedding);
+    } else if (block.role == Role::blend) {
+      std::fill(values.begin(), values.end(),
+                activation == Activation::prelu ? 1 - kPreluSlope : 1);
     } else if (!settings.weights.empty()) {
       copy_given(values, block, settings.weights[block.layer]);
     } else if (block.role == Role::weight) {
       draw_weights(values, block, *settings.init, facts_of(activation).gain, random);
     }
   }
+  if (settings.init == Init::data && settings.weights.empty())
+    fit_to_data(shape, inputs, rows, parameters, random);
   return parameters;
 }
 

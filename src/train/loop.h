@@ -1,15 +1,12 @@
-// The training loop: all members take an epoch, then it is reported, until each has ended.
+// The training loop: an epoch, its report and its checkpoint, until something ends it.
 #pragma once
 
-#include <vector>
-
 #include "base/clock.h"
-#include "train/member.h"
+#include "train/ensemble.h"
 
 namespace saltus {
 
 /// Fills in the summary's history and ending. `clock` started with the whole job.
-void run_epochs(Problem& problem, std::vector<Member>& members, Workers& workers,
-                const Stopwatch& clock);
+void run_epochs(Problem& problem, Ensemble& ensemble, Workers& workers, const Stopwatch& clock);
 
 }  // namespace saltus

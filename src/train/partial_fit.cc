@@ -1,34 +1,39 @@
-// Training one network a chunk at a time, at a constant rate.
+// Training a chunk at a time, at a constant rate.
+#include <utility>
+
 #include "base/cores.h"
 #include "base/fail.h"
 #include "saltus/train.h"
 #include "train/checks.h"
 #include "train/design.h"
-#include "train/member.h"
+#include "train/ensemble.h"
 
 namespace saltus {
 namespace {
 
 Model with_epoch(ModelData model, const Dataset& data, const RowList& rows, Workers& workers) {
   TrainOptions settings = model.options;
+  // A falling schedule's rate is its peak, which would undo what the model has learned.
+  if (settings.schedule != Schedule::constant) *settings.learning_rate /= 10;
   settings.schedule = Schedule::constant;
+  settings.epochs = 1;
+  if (model.networks.empty()) model.networks = {{shape_for(model), {}}};
+  model.optimizers.resize(model.networks.size());
   const Fold fold{rows, {}};
-  const bool is_new = model.networks.empty();
-  MemberState state{{}, model.optimizer.value_or(LearnerState<float>()), {}};
-  Member member(is_new ? shape_for(model) : model.networks[0].shape, settings, data, fold,
-                random_for(settings, Stream::members).fork(state.learner.steps));
-  if (!is_new) {
-    state.learner.parameters = model.networks[0].parameters;
-    member.restore(state);
+  for (std::size_t n = 0; n < model.networks.size(); ++n) {
+    Network& network = model.networks[n];
+    LearnerState<float>& state = model.optimizers[n];
+    Ensemble one(network.shape, settings, data, {&fold, 1},
+                 random_for(settings, Stream::members).fork(state.steps).fork(n), workers);
+    state.parameters = network.parameters;
+    if (!state.parameters.empty()) one.restore({{}, {state}, {}});
+    if (!one.train_epoch(workers, settings.interrupted)) throw Interrupted();
+    state = one.state().learners[0];
+    network.parameters = std::exchange(state.parameters, {});
+    model.summary.history = {one.report()};
   }
-  if (!member.train_epoch(workers, settings.interrupted)) throw Interrupted();
-  model.networks = {member.network()};
-  model.optimizer = member.state().learner;
-  model.optimizer->parameters.clear();
-  Summary& summary = model.summary;
-  summary.best_epoch = ++summary.epochs;
-  summary.history = {
-      {summary.epochs, summary.epochs, member.standing().loss, {}, member.learning_rate()}};
+  model.summary.best_epoch = ++model.summary.epochs;
+  model.record = {};
   return Model(std::move(model));
 }
 
@@ -37,6 +42,8 @@ Model with_epoch(ModelData model, const Dataset& data, const RowList& rows, Work
 Model partial_fit(const Table& chunk, const TrainOptions& options, const Names& classes) {
   TrainOptions whole = options;
   whole.validation = 0;
+  whole.members = 1;
+  whole.recipe = options.recipe.value_or(Recipe::plain);  // the others need their schedule
   whole.validation_table = nullptr;
   Workers workers(thread_count(options.threads));
   Problem problem = prepare(chunk, whole, workers, classes);
@@ -44,8 +51,6 @@ Model partial_fit(const Table& chunk, const TrainOptions& options, const Names& 
 }
 
 Model partial_fit(const Model& model, const Table& chunk, const TrainOptions& options) {
-  if (model.data().networks.size() > 1)
-    misuse("partial_fit continues one network, and this model is an ensemble.");
   check_ranges(options);
   ModelData next = model.data();
   next.options.interrupted = options.interrupted;

@@ -11,25 +11,27 @@ namespace saltus {
 namespace {
 
 constexpr std::size_t kLeastRowsToSplit = 20;
+constexpr std::size_t kLeastRowsToFold = 12;
 
-template <class T>
-void extend(std::vector<T>& items, std::vector<T> more) {
-  if (items.empty()) {
-    items = std::move(more);
-  } else {
-    items.insert(items.end(), more.begin(), more.end());
-  }
-}
-
+// One for each member.
 std::vector<Fold> choose_folds(const Table& table, const TrainOptions& given, Framing& framing,
                                std::vector<std::string>& warnings) {
   TrainOptions& settings = framing.settings;
+  const std::size_t members = *settings.members;
+  Fold fold{framing.rows, {}};
   if (given.validation_table != nullptr) settings.validation = 0;
-  if (settings.validation == 0) return {{framing.rows, {}}};
-  const bool is_tiny = framing.rows.size() < kLeastRowsToSplit && !given.validation;
-  const Fold fold =
-      is_tiny ? Fold() : hold_out(framing.splitting(table, Stream::split), *settings.validation);
-  if (!fold.validation.empty()) return {fold};
+  if (settings.validation == 0) return {members, fold};
+  const Splitting splitting = framing.splitting(table, Stream::split);
+  if (!settings.validation && framing.rows.size() >= kLeastRowsToFold &&
+      can_fold(splitting, members)) {
+    return make_folds(splitting, members);
+  }
+  if (framing.rows.size() >= kLeastRowsToSplit || given.validation)
+    fold = hold_out(splitting, settings.validation.value_or(0.2));
+  if (!fold.validation.empty()) {
+    settings.validation = settings.validation.value_or(0.2);
+    return {members, fold};
+  }
   if (given.validation)
     fail("{} has too few rows to hold any out. Pass --validation 0.", table.origin.name);
   warnings.push_back(
@@ -37,7 +39,7 @@ std::vector<Fold> choose_folds(const Table& table, const TrainOptions& given, Fr
                   "nothing shows how the model does on new rows.",
                   framing.rows.size()));
   settings.validation = 0;
-  return {{framing.rows, {}}};
+  return {members, fold};
 }
 
 std::vector<std::string> target_doubts(const Table& table, const Framing& framing) {
@@ -61,7 +63,7 @@ std::vector<std::string> target_doubts(const Table& table, const Framing& framin
   for (std::size_t c = 0; c < counts.size(); ++c) {
     if (counts[c] == 1) lone.push_back(framing.target.columns[0].labels[c]);
   }
-  if (!lone.empty() && framing.settings.validation > 0) {
+  if (!lone.empty() && framing.settings.validation != 0) {
     doubts.push_back(fmt::format("a class of one row is trained on, but cannot be validated: {}.",
                                  quote_some(lone)));
   }
@@ -79,23 +81,6 @@ void ignore_unused(Schema& schema, const Encoder& encoder) {
 
 }  // namespace
 
-RowList Dataset::append(const ModelData& model, const Table& table, Workers& workers) {
-  Binding binding(model.schema, table);
-  Truth more = read_truth(model.target, binding);
-  check_truth(model.target, more, binding, model.options);
-  RowList usable = rows_with_truth(model.target, more);
-  if (usable.empty()) fail("{} has no row with a target.", table.origin.name);
-  extend(weights, row_weights(table, model.target, more, usable, model.options));
-  extend(targets, encode_truth(model.target, more));
-  extend(truth, std::move(more));
-  const std::size_t width = model.encoder.width();
-  inputs.resize((rows + table.rows) * width);
-  BoundEncoder(model.encoder, binding).encode_all(&inputs[rows * width], workers);
-  for (std::uint32_t& row : usable) row += rows;
-  rows += table.rows;
-  return usable;
-}
-
 Problem prepare(const Table& table, const TrainOptions& options, Workers& workers,
                 const std::optional<Names>& declared) {
   Framing framing(table, options, declared.value_or(Names()));
@@ -107,10 +92,13 @@ Problem prepare(const Table& table, const TrainOptions& options, Workers& worker
              .rows_without_target = table.rows - framing.rows.size(),
              .warnings = table.warnings};
   problem.folds = choose_folds(table, options, framing, summary.warnings);
-  const RowList& training = problem.folds[0].training;
+  // Across folds, every row is a training row of most members.
+  const RowList& training = framing.settings.validation ? problem.folds[0].training : framing.rows;
   const bool keep_constant = !options.weights.empty() || declared.has_value();
-  FittedEncoder fitted = fit_encoder(
-      table, training, {framing.candidates, *framing.settings.scaling, keep_constant}, workers);
+  FittedEncoder fitted = fit_encoder(table, training,
+                                     {framing.candidates, *framing.settings.scaling,
+                                      knots_for(framing.settings, summary.rows), keep_constant},
+                                     workers);
   fit_target_scale(framing.target, framing.truth, training, framing.settings);
   append(summary.warnings, fitted.warnings);
   append(summary.warnings, target_doubts(table, framing));
@@ -120,10 +108,11 @@ Problem prepare(const Table& table, const TrainOptions& options, Workers& worker
   model.encoder = std::move(fitted.encoder);
   model.target = std::move(framing.target);
   model.options = std::move(framing.settings);
-  check_shape(shape_for(model), 1);  // before the rows take their memory
+  check_shape(shape_for(model), problem.folds.size());  // before the rows take their memory
   problem.data.append(model, table, workers);
   if (options.validation_table != nullptr) {
-    problem.folds[0].validation = problem.data.append(model, *options.validation_table, workers);
+    const RowList rows = problem.data.append(model, *options.validation_table, workers);
+    for (Fold& fold : problem.folds) fold.validation = rows;
   }
   return problem;
 }

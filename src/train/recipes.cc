@@ -1,6 +1,7 @@
 #include "train/recipes.h"
 
-#include <type_traits>
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace saltus {
@@ -36,6 +37,10 @@ TrainOptions plain(const TrainOptions& given, const TableShape& table) {
       .leaky_slope = 0.01,
       .bias = true,
       .init = Init::suited,
+      .embeddings = false,
+      .blend = false,
+      .members = 1,
+      .calibrate = false,
       .loss = table.task == Task::regression ? Loss::squared : Loss::cross_entropy,
       .label_smoothing = 0,
       .huber_delta = 1,
@@ -53,9 +58,66 @@ TrainOptions plain(const TrainOptions& given, const TableShape& table) {
       .shuffle = true,
       .epochs = 200,
       .patience = 20,
-      .validation = 0.1,
+      .validation =
+          given.members > 1 && given.split != Split::ordered ? std::nullopt : std::optional(0.1),
       .split = given.group.empty() ? Split::stratified : Split::grouped,
   };
+}
+
+struct Budget {
+  std::vector<int> layers;
+  int members;
+  double epochs;  // up to 10,000 rows; beyond, they fall with the square root of the rows
+  double least_steps;
+  double learning_rate;
+  double weight_decay;
+};
+
+// What `fast` and `standard` share. docs/recipes.md gives the reasons.
+TrainOptions tuned(const TrainOptions& given, const TableShape& table, const Budget& budget) {
+  const auto rows = static_cast<double>(std::max<std::size_t>(table.rows, 1));
+  const double size = rows / 10'000;
+  const int batch = given.batch_size.value_or(rows < 2000 ? 64 : rows < 8000 ? 128 : 256);
+  const double epochs = std::max(budget.epochs / std::sqrt(std::max(size, 1.0)),
+                                 std::min(budget.least_steps * batch / rows, 150.0));
+  const bool is_linear = given.layers && given.layers->empty();
+  const bool is_regression = table.task == Task::regression;
+  TrainOptions values{
+      .scaling = is_linear ? Scaling::standard : Scaling::robust,
+      .layers = budget.layers,
+      .activation = std::vector{Activation::mish},
+      .init = Init::data,
+      .embeddings = !is_linear,
+      .blend = true,
+      .members = budget.members,
+      .calibrate = !is_regression && given.loss != Loss::squared && !(given.label_smoothing > 0),
+      .optimizer = Optimizer::adamw,
+      .schedule = Schedule::one_cycle,
+      .dropout = 0.1,
+      .batch_size = batch,
+      .epochs = static_cast<int>(std::ceil(epochs)),
+      .patience = 0,
+  };
+  // The rate and decay suit only the optimiser that they were tuned with.
+  const Optimizer optimizer = given.optimizer.value_or(Optimizer::adamw);
+  if (optimizer == Optimizer::adamw)
+    values.weight_decay = budget.weight_decay / std::pow(std::clamp(size, 0.02, 1.0), 0.2);
+  if (optimizer == Optimizer::adamw || optimizer == Optimizer::adam) {
+    values.learning_rate = budget.learning_rate * (is_regression ? 1.5 : 1);
+    values.beta2 = 0.95;
+  }
+  return values;
+}
+
+TrainOptions fast(const TrainOptions& given, const TableShape& table) {
+  TrainOptions values = tuned(given, table, {{96, 96}, 1, 32, 400, 0.012, 0.3});
+  // A tenth of a small table is too few rows to choose an epoch by, or to report.
+  if (table.rows < 5000 && !(given.members > 1)) values.validation = 0.2;
+  return values;
+}
+
+TrainOptions standard(const TrainOptions& given, const TableShape& table) {
+  return tuned(given, table, {{128, 128, 128}, table.rows < 6000 ? 10 : 6, 44, 700, 0.007, 0.22});
 }
 
 }  // namespace
@@ -67,6 +129,9 @@ TrainOptions apply_recipe(TrainOptions options, const TableShape& table) {
       options.layers->push_back(static_cast<int>(options.weights[l].weights.size()));
     }
   }
+  if (!options.recipe) options.recipe = options.weights.empty() ? Recipe::standard : Recipe::plain;
+  if (options.recipe == Recipe::fast) fill_unset(options, fast(options, table));
+  if (options.recipe == Recipe::standard) fill_unset(options, standard(options, table));
   fill_unset(options, plain(options, table));
   return options;
 }

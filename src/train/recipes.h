@@ -15,7 +15,7 @@ struct TableShape {
 };
 
 /// The options with every setting filled in. Those that may rightly be absent stay so: threshold,
-/// output_activation, target_loss and time_limit.
+/// output_activation, target_loss, time_limit and, where folds take its place, validation.
 TrainOptions apply_recipe(TrainOptions options, const TableShape& table);
 
 }  // namespace saltus

@@ -20,7 +20,10 @@ def test_high_jump_nears_its_floor(cli, activations):
 
 
 def test_one_neuron(cli):
-    header, fires, rests = (line.split(",") for line in run(cli, "neuron.sh").split())
+    text = run(cli, "neuron.sh")
+    assert "3.160" in text
+    assert "0.9593, which reaches the threshold of 0.6, so the prediction is 'yes'" in text
+    header, fires, rests = (line.split(",") for line in text.split()[:3])
     assert header == ["prediction", "p_no", "p_yes"]
     assert (fires[0], round(float(fires[2]), 4)) == ("yes", 0.9593)
     assert rests[0] == "no"

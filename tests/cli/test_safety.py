@@ -118,7 +118,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(cli, write, x):
     assert "limit" in refusal("predict", "huge.saltus", "t.csv")
 
 
-@pytest.mark.parametrize("recipe", ["plain"])
+@pytest.mark.parametrize("recipe", ["plain", "fast", "standard"])
 def test_many_categories_do_not_blow_up_the_network(cli, write, rng, recipe):
     shops = np.tile(np.arange(100_000), 3)
     cli.train(

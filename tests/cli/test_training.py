@@ -143,7 +143,7 @@ def test_any_scale_is_learned_as_well_as_one(cli, write, x, scale, offset):
     assert odd["validation"]["rmse"] == pytest.approx(usual, rel=0.05)
 
 
-@pytest.mark.parametrize("recipe", ["plain"])
+@pytest.mark.parametrize("recipe", ["plain", "fast", "standard"])
 def test_tiny_and_degenerate_tables(cli, write, x, recipe):
     for rows in [2, 5, 11]:
         summary = cli.train(write(x=x[:rows], y=np.arange(rows) % 2), recipe=recipe)
@@ -158,7 +158,7 @@ def test_tiny_and_degenerate_tables(cli, write, x, recipe):
 
 def test_a_model_that_predicts_one_class_is_called_out(cli, write, x):
     summary = cli.train(write(x=x, y=(np.arange(400) % 33 == 0) * 1))
-    assert any("one class" in warning for warning in summary["warnings"])
+    assert "one_class_only" in [finding["kind"] for finding in summary["findings"]]
     assert summary["best_epoch"] > 1  # accuracy is flat from the first epoch; the loss is not
 
 
@@ -236,7 +236,7 @@ def test_resuming_gives_the_weights_of_one_run(cli, write, x):
     )
 
 
-@pytest.mark.parametrize("recipe", ["plain"])
+@pytest.mark.parametrize("recipe", ["plain", "fast", "standard"])
 def test_a_seed_repeats_on_any_threads(cli, write, x, recipe):
     def weights(*words):
         cli.train(write(x=x, y=abs(x)), "--epochs", 3, *words, recipe=recipe)

@@ -90,6 +90,22 @@ TEST(Engine, MatchesTheReferenceAroundEveryTileEdge) {
   });
 }
 
+TEST(Engine, EmbeddingsMatchTheReferenceAndFiniteDifferences) {
+  cpu::for_each_instruction_set([] {
+    for (const Embedding& embedding : std::vector<Embedding>{
+             {0, 0, {}}, {1, 0, {}}, {0, 4, {3}}, {3, 5, {4, 2}}, {8, 1, {}}, {17, 3, {5}}}) {
+      SCOPED_TRACE(testing::Message() << instruction_set() << ", ranks " << embedding.ranks);
+      const Shape shape{1 + embedding.ranks + embedding.tables.size(),
+                        {{5, A::tanh, true}, {2, A::softmax}},
+                        true,
+                        0,
+                        embedding};
+      expect_matches_reference(Trial<double>(shape, {Loss::cross_entropy}, 6), 2e-6, 30);
+      expect_matches_reference(Trial<float>(shape, {Loss::cross_entropy}, 150), 2e-5, 2);
+    }
+  });
+}
+
 TEST(Engine, ARowsPredictionDoesNotDependOnItsPlace) {
   const Trial<float> trial({300, {{140, A::gelu}, {3, A::softmax}}}, {}, 200);
   const std::vector<float> together = trial.outputs(0, 200);
@@ -114,7 +130,11 @@ std::vector<float> trained(const Trial<float>& trial, std::size_t batch, std::si
 }
 
 TEST(Threads, LeaveNoTraceInTheWeights) {
-  const Trial<float> trial({30, {hidden_layer(70, A::prelu), {40, A::tanh}, {3, A::softmax}}},
+  const Trial<float> trial({30,
+                            {hidden_layer(70, A::prelu), {40, A::tanh}, {3, A::softmax}},
+                            true,
+                            0,
+                            Embedding{9, 6, {5}}},
                            {Loss::cross_entropy}, 1100);
   for (const std::size_t batch : {33, 128, 1024}) {
     const std::vector<float> serial = trained(trial, batch, 1);

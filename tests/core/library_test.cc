@@ -58,12 +58,12 @@ TEST(Training, ScalingComesFromTheTrainingRowsAlone) {
   TrainOptions options = quick("amount");
   options.split = Split::ordered;
   options.epochs = 1;
-  const std::string before = train(table, options).to_bytes();
+  const auto before = train(table, options).weights()[0].weights;
   std::vector<double> shifted(100);
   for (std::size_t row = 0; row < 100; ++row)
     shifted[row] = table.columns[0].numbers[row] + (row < 90 ? 0 : 50);
   table.columns[0].numbers = shifted;
-  EXPECT_EQ(train(table, options).to_bytes(), before);
+  EXPECT_EQ(train(table, options).weights()[0].weights, before);
 }
 
 TEST(Training, StopsWhenTheCallerSays) {

@@ -132,6 +132,7 @@ TEST(Reader, AnAmbiguityNamesItsLineAndTheFlagThatSettlesIt) {
            {"a,b\n1,2\nbig,3\n4,5\n", ":3:", "--missing big", {.missing = "big"}, "1|_|4"},
            {"a,b\n1,2\ninf,3\n4,5\n", ":3:", "--category a", {.category = "a"}, "1|inf|4"},
            {"a,b\nkg,cm\n1,2\n3,4\n", ":2:", "--drop-lines 2", {.drop_lines = {2}}, "1|3"},
+           {"a,b,c\n,,$\n1,2,3\n3,4,5\n", ":2:", "--keep-lines 2", {.drop_lines = {2}}, "1|3"},
            {"a,b\nx,1\ny,2\nTotal,3\n", ":4:", "--keep-lines 4", {.keep_lines = {4}}, "x|y|Total"},
            {"a,b\n1,1\n3,2\n2,1\n1,1\n1,4\n8,9\n",
             ":7:",

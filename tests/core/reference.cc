@@ -19,6 +19,38 @@ std::span<const double> block_of(const Shape& shape, std::span<const double> par
   return {};
 }
 
+std::vector<double> embed(const Shape& shape, std::span<const double> parameters,
+                          std::span<const double> input) {
+  const Embedding& embedding = *shape.embedding;
+  const auto part = [&](Role role) { return block_of(shape, parameters, role, 0); };
+  const std::size_t ranks = embedding.ranks;
+  const std::size_t direct = input.size() - embedding.tables.size();
+  std::vector<double> values(input.begin(), input.begin() + static_cast<long>(direct));
+  for (std::size_t i = 0; i < 3 * ranks; ++i) {
+    const std::size_t r = i % ranks;
+    const double rank = input[direct - ranks + r];
+    double& value = values.emplace_back();
+    for (std::size_t k = 0; k < 8; ++k) {
+      const double turns =
+          part(Role::frequency)[k * ranks + r] * rank + part(Role::phase)[k * ranks + r];
+      value += part(Role::mix)[3 * k * ranks + i] * std::cos(2 * std::numbers::pi * turns);
+    }
+    const double place =
+        std::clamp(rank / 3.4 + 0.5, 0.0, 1.0) * static_cast<double>(embedding.steps);
+    for (std::size_t s = 0; embedding.steps > 0 && s <= embedding.steps; ++s) {
+      value += part(Role::steps)[i * (embedding.steps + 1) + s] *
+               std::max(0.0, 1 - std::abs(place - static_cast<double>(s)));
+    }
+  }
+  for (std::size_t t = 0, first = 0; t < embedding.tables.size(); first += embedding.tables[t++]) {
+    const auto row =
+        part(Role::table).subspan((first + static_cast<std::size_t>(input[direct + t])) * 8, 8);
+    values.insert(values.end(), row.begin(), row.end());
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] *= part(Role::scale)[i];
+  return values;
+}
+
 double one_loss(const Objective& objective, double output, double target) {
   const double error = std::abs(output - target);
   const double delta = objective.huber_delta;
@@ -86,7 +118,8 @@ double activate(Activation activation, double x, double leaky_slope) {
 
 std::vector<double> forward(const Shape& shape, std::span<const double> parameters,
                             std::span<const double> input) {
-  std::vector<double> values(input.begin(), input.end());
+  std::vector<double> values =
+      shape.embedding ? embed(shape, parameters, input) : std::vector(input.begin(), input.end());
   for (std::size_t l = 0; l < shape.layers.size(); ++l) {
     const Layer& layer = shape.layers[l];
     const auto weights = block_of(shape, parameters, Role::weight, l);

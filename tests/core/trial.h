@@ -27,7 +27,13 @@ struct Trial {
         parameters.push_back(draw(0.8 / std::sqrt(block.rows)));
     }
     const bool is_softmax = shape.layers.back().activation == Activation::softmax;
-    for (std::size_t i = 0; i < count * shape.inputs; ++i) inputs.push_back(draw(1));
+    for (std::size_t i = 0; i < count * shape.inputs; ++i) {
+      const std::size_t from_end = shape.inputs - i % shape.inputs;
+      const bool is_code = shape.embedding && from_end <= shape.embedding->tables.size();
+      inputs.push_back(
+          is_code ? static_cast<T>(random.below(shape.embedding->tables.rbegin()[from_end - 1]))
+                  : draw(1));
+    }
     for (std::size_t i = 0; i < count * target_count(shape); ++i) {
       targets.push_back(static_cast<T>(random.below(is_softmax ? shape.outputs() : 2)));
     }

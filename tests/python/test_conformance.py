@@ -3,13 +3,14 @@ import multiprocessing
 import joblib
 import numpy as np
 import pytest
-import saltus
-from saltus._threads import thread_count
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import saltus
+from saltus._threads import thread_count
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+
 import saltus
 
 QUICK = {"recipe": "plain", "layers": 16, "learning_rate": 0.02, "epochs": 30}
@@ -207,3 +208,29 @@ def test_threads_share_a_model(X):
     with ThreadPoolExecutor(8) as pool:
         for answer in pool.map(model.predict, [X] * 32):
             np.testing.assert_array_equal(answer, model.predict(X))
+
+
+def test_the_lab(X, tmp_path):
+    y = X[:, 0] * X[:, 1] > 0
+    ranking = saltus.compare(saltus.Classifier(layers=8, activation=["identity", "tanh"]), X, y)
+    assert [one["activation"] for one in ranking["results"]] == ["tanh", "identity"]
+    model = saltus.Classifier(**QUICK).fit(X, y)
+    report = model.inspect(X, y)
+    assert report["importance"][-1]["name"] == "column_3"
+    assert "gradient" in repr(report)
+    assert report._repr_html_().count("<") == 2  # all of the page is inside the frame's attribute
+    report.save(tmp_path / "r.html")
+    assert "Learning curve" in (tmp_path / "r.html").read_text()
+    assert model.explain(X, -1)["output"] == model.predict_proba(X)[-1, 1]
+    assert saltus.activations("relu", at=[-1, 2])["activations"][0]["values"] == [0, 2]
+    with pytest.warns(UserWarning, match="no better"):
+        saltus.Classifier(recipe="plain", layers=[], epochs=1).fit(X, y)
+
+
+def test_export_and_import(X, tmp_path):
+    model = saltus.Regressor(**QUICK).fit(X, X[:, 0])
+    assert "flash" in model.export(tmp_path / "m.h")[0]
+    model.export(tmp_path / "m.json")
+    np.testing.assert_array_equal(
+        saltus.import_json(tmp_path / "m.json").predict(X), model.predict(X)
+    )

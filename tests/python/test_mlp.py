@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import saltus
 import sklearn.neural_network as theirs
 from scipy import sparse
+
+import saltus
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

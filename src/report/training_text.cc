@@ -1,13 +1,12 @@
-#include "text_output.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "console.h"
+#include "report/format.h"
+#include "saltus/report.h"
 
-namespace saltus::cli {
+namespace saltus {
 namespace {
 
 constexpr std::size_t kMostListed = 20;
@@ -47,17 +46,6 @@ std::string ending_text(const Summary& summary) {
   return text;
 }
 
-std::string network_text(const TrainOptions& options) {
-  std::vector<std::string_view> activations;
-  for (const Activation activation : *options.activation)
-    activations.push_back(name_of(activation));
-  const std::string layers = options.layers->empty()
-                                 ? "no hidden layer"
-                                 : fmt::format("layers {} with {}", fmt::join(*options.layers, ","),
-                                               fmt::join(activations, ","));
-  return fmt::format("{}: {}", name_of(*options.recipe), layers);
-}
-
 std::string classes_text(const Scores& scores) {
   const bool has_matrix = !scores.confusion.empty() && scores.classes.size() <= kMostListed;
   std::vector<Row> rows{{"class", "rows", "precision", "recall"}};
@@ -75,35 +63,39 @@ std::string classes_text(const Scores& scores) {
 
 }  // namespace
 
-std::string training_text(const Model& model, const std::string& path) {
-  const Summary& summary = model.summary();
+std::string to_text(const Model& trained) {
+  const Summary& summary = trained.summary();
   std::string rows = fmt::format("{} of {}", counted(summary.rows, "row"),
-                                 counted(model.features().size(), "column"));
+                                 counted(trained.features().size(), "column"));
   if (summary.rows_without_target > 0)
     rows +=
         fmt::format("; left out {} with a missing target", grouped(summary.rows_without_target));
   std::vector<Row> facts{
-      {"Target", quote_some(model.targets())}, {"Task", task_text(model)}, {"Data", rows}};
+      {"Target", quote_some(trained.targets())}, {"Task", task_text(trained)}, {"Data", rows}};
   for (std::size_t i = 0; i < std::min(summary.ignored.size(), kMostListed); ++i) {
     facts.push_back({i == 0 ? "Ignored" : "",
                      quote(summary.ignored[i].name) + ": " + summary.ignored[i].detail});
   }
   if (summary.ignored.size() > kMostListed)
     facts.push_back({"", fmt::format("and {} more", summary.ignored.size() - kMostListed)});
-  facts.push_back({"Recipe", network_text(model.options())});
+  facts.push_back({"Recipe", recipe_text(trained.options())});
   facts.push_back({"Trained", ending_text(summary)});
+  std::vector<Finding> serious = summary.findings;
+  std::erase_if(serious, [](const Finding& finding) { return !finding.serious; });
   const Scores& scores = summary.scores;
   const std::string where = fmt::format(
-      "On {}", counted(scores.rows, summary.validated ? "validation row" : "training row"));
+      "On {}", counted(scores.rows, !summary.validated             ? "training row"
+                                    : trained.options().validation ? "validation row"
+                                                                   : "out-of-fold row"));
   return fmt::format(
-      "{}\n{}\nSaved {}. Next:\n  saltus predict {} NEW.csv\n", aligned(facts),
+      "{}\n{}{}", aligned(facts),
       aligned({score_row(where, scores, scores, true), score_row("this model", scores, scores),
                score_row("a constant guess", summary.baseline, scores)},
               "lrrr"),
-      printable(path), shell_word(path));
+      findings_text(serious));
 }
 
-std::string scores_text(const Scores& scores) {
+std::string to_text(const Scores& scores) {
   std::string text = aligned(
       {score_row("rows", scores, scores, true), score_row(grouped(scores.rows), scores, scores)},
       "rrrr");
@@ -115,7 +107,7 @@ std::string scores_text(const Scores& scores) {
   return text;
 }
 
-std::string folds_text(const CrossValidation& result) {
+std::string to_text(const CrossValidation& result) {
   std::vector<Row> rows{score_row("fold", result.mean, result.mean, true)};
   for (const Scores& fold : result.folds)
     rows.push_back(score_row(std::to_string(rows.size()), fold, result.mean));
@@ -124,7 +116,7 @@ std::string folds_text(const CrossValidation& result) {
                      counted(result.mean.rows, "held-out row"), aligned(rows, "lrrr"));
 }
 
-std::string description_text(const Table& table, const Description& description) {
+std::string to_text(const Table& table, const Description& description) {
   const Origin& origin = table.origin;
   const std::string separator = origin.separator == '\t'  ? "tabs"
                                 : origin.separator == ' ' ? "spaces"
@@ -143,4 +135,4 @@ std::string description_text(const Table& table, const Description& description)
   return text + "\n\n" + aligned(rows, "llr");
 }
 
-}  // namespace saltus::cli
+}  // namespace saltus

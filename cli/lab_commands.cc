@@ -1,0 +1,80 @@
+#include <algorithm>
+
+#include "base/fail.h"
+#include "commands.h"
+#include "files.h"
+#include "table/lookup.h"
+
+namespace saltus::cli {
+namespace {
+
+// The user's own words, less those that only concern the contest.
+std::string train_command(const Arguments& arguments, const Comparison& comparison) {
+  const Names with_value{"--activation", "--seeds",  "--sample",
+                         "--report",     "--recipe", "--learning-rate"};
+  std::string command = "saltus train";
+  for (auto word = arguments.words.begin() + 1; word < arguments.words.end(); ++word) {
+    const std::string flag = word->substr(0, word->find('='));
+    const bool is_left_out = std::count(with_value.begin(), with_value.end(), flag) > 0;
+    if (!is_left_out && flag != "--json") command += ' ' + shell_word(*word);
+    if (is_left_out && flag == *word) ++word;
+  }
+  const Contender& best = comparison.results[0];
+  return command + fmt::format(" --recipe {} --activation {} --learning-rate {:g}",
+                               name_of(*comparison.options.recipe), name_of(best.activation),
+                               best.learning_rate);
+}
+
+template <class Result>
+void present(const Arguments& arguments, const Result& result) {
+  if (!arguments.report.empty()) write_file(arguments.report, to_html(result));
+  print(arguments.json ? json_of(result) : to_text(result));
+}
+
+}  // namespace
+
+void run_compare(Arguments& arguments) {
+  check_outputs(arguments, {arguments.report});
+  Comparison comparison =
+      compare(TrainingInput(arguments).table, arguments.training, arguments.contest);
+  comparison.command = train_command(arguments, comparison);
+  warn(comparison.warnings);
+  present(arguments, comparison);
+}
+
+void run_inspect(Arguments& arguments) {
+  check_outputs(arguments, {arguments.report});
+  const Model model = Model::load(arguments.model);
+  const Inspection inspection = arguments.file.empty()
+                                    ? inspect(model)
+                                    : inspect(model, model.read(arguments.file, arguments.reading));
+  if (inspection.scores) warn(inspection.scores->warnings);
+  present(arguments, inspection);
+}
+
+void run_explain(Arguments& arguments) {
+  if (arguments.row < 1) misuse("--row counts the data rows from 1.");
+  const Model model = Model::load(arguments.model);
+  const Names& targets = arguments.training.target;
+  const std::size_t target =
+      targets.empty() ? 0 : select_columns(targets, model.targets(), "--target")[0];
+  const Explanation explanation =
+      explain(model, model.read(arguments.file, arguments.reading), arguments.row - 1, target);
+  print(arguments.json ? json_of(explanation) : to_text(explanation));
+}
+
+void run_activations(Arguments& arguments) {
+  check_outputs(arguments, {arguments.report});
+  const auto all = names_of(Activation{});
+  if (arguments.names.empty()) arguments.names.assign(all.begin(), all.end());
+  std::vector<ActivationReport> reports;
+  for (const std::string& item : arguments.names) {
+    for (const std::string& name : split(item, ',')) {
+      reports.push_back(describe(choice_named<Activation>(name), arguments.points,
+                                 arguments.training.leaky_slope.value_or(0.01)));
+    }
+  }
+  present(arguments, reports);
+}
+
+}  // namespace saltus::cli

@@ -1,0 +1,48 @@
+// The activation lab. Each call gives its result as JSON, as text and as a page.
+#include "bindings.h"
+
+namespace saltus::python {
+namespace {
+
+template <class Work>
+nb::tuple views_of(const Work& work) {
+  const auto result = without_gil(work);
+  if constexpr (requires { to_html(result); }) {
+    return nb::make_tuple(json_of(result), to_text(result), to_html(result));
+  } else {
+    return nb::make_tuple(json_of(result), to_text(result), "");
+  }
+}
+
+}  // namespace
+
+void bind_lab(nb::module_& module) {
+  using namespace nb::literals;
+  module.def(
+      "inspect",
+      [](const Model& model, const Table* table) {
+        return views_of([&] { return table != nullptr ? inspect(model, *table) : inspect(model); });
+      },
+      "model"_a, "table"_a.none());
+  module.def("explain",
+             [](const Model& model, const Table& table, std::size_t row, std::size_t target) {
+               return views_of([&] { return explain(model, table, row, target); });
+             });
+  module.def("compare", [](const Table& table, const nb::dict& values, int seeds, int sample) {
+    const TrainOptions options = train_options(values);
+    return views_of([&] { return compare(table, options, {seeds, sample}); });
+  });
+  module.def("describe_activations",
+             [](Names names, const std::vector<double>& points, double leaky_slope) {
+               const auto all = names_of(Activation{});
+               if (names.empty()) names.assign(all.begin(), all.end());
+               return views_of([&] {
+                 std::vector<ActivationReport> reports;
+                 for (const std::string& name : names)
+                   reports.push_back(describe(choice_named<Activation>(name), points, leaky_slope));
+                 return reports;
+               });
+             });
+}
+
+}  // namespace saltus::python

@@ -1,0 +1,180 @@
+#include "diagnose/findings.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+
+namespace saltus {
+namespace {
+
+constexpr double kMostDead = 0.6;
+constexpr double kMostSaturated = 0.5;
+constexpr double kGradientRatio = 1000;
+constexpr double kLargestGradient = 100;
+constexpr double kLeastSkill = 0.01;
+constexpr double kSkillGap = 0.3;
+
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+void add_unit_findings(const std::vector<LayerReport>& layers, std::vector<Finding>& findings) {
+  const auto worst = [&](std::optional<double> LayerReport::*share) {
+    return std::max_element(layers.begin(), layers.end(),
+                            [&](auto& a, auto& b) { return a.*share < b.*share; });
+  };
+  if (const auto layer = worst(&LayerReport::dead); layer->dead >= kMostDead) {
+    findings.push_back(
+        {"dead_units",
+         fmt::format("{} of the {} units in layer {} are dead: they are flat on every row, so they "
+                     "no longer learn.",
+                     percent(*layer->dead), name_of(layer->activation), layer - layers.begin() + 1),
+         "Lower --learning-rate, or use --activation leaky_relu.", true});
+  }
+  if (const auto layer = worst(&LayerReport::saturated); layer->saturated >= kMostSaturated) {
+    findings.push_back({"saturated_units",
+                        fmt::format("{} of the {} units in layer {} are saturated: they sit on a "
+                                    "flat end for nearly every row.",
+                                    percent(*layer->saturated), name_of(layer->activation),
+                                    layer - layers.begin() + 1),
+                        "Use --scaling standard, lower --learning-rate, or use --activation relu.",
+                        true});
+  }
+}
+
+// Sorts the rows by one input, and sees how much less the target varies between neighbours than
+// between any two rows: 1 if the input gives it away, and near 0 if it tells nothing.
+double skill_of_neighbours(const Target& target, std::vector<std::pair<double, double>>& pairs) {
+  const auto variation = [&] {
+    double total = 0;
+    for (std::size_t i = 1; i < pairs.size(); ++i) {
+      const double step = pairs[i].second - pairs[i - 1].second;
+      total += target.has_classes() ? (step != 0 ? 1 : 0) : step * step;
+    }
+    return total;
+  };
+  const double by_chance = variation();
+  std::stable_sort(pairs.begin(), pairs.end(),
+                   [](const auto& a, const auto& b) { return a.first < b.first; });
+  return by_chance > (target.has_classes() ? 12 : 0) ? 1 - variation() / by_chance : 0;
+}
+
+// A number's scaled value, or a category's position, or a code.
+double key_of(const Feature& feature, const float* row, const std::vector<std::size_t>& places) {
+  if (!feature.is_category() || feature.is_looked_up) return row[places[0]];
+  const float* first = row + places[0];
+  return static_cast<double>(std::max_element(first, first + places.size()) - first);
+}
+
+}  // namespace
+
+RowList some_of(RowList rows, std::size_t most) {
+  Random random(0);
+  most = std::min(most, rows.size());
+  for (std::size_t i = 0; i < most; ++i)
+    std::swap(rows[i], rows[i + random.below(rows.size() - i)]);
+  rows.resize(most);
+  return rows;
+}
+
+std::vector<Finding> findings_in_layers(const std::vector<LayerReport>& layers) {
+  std::vector<Finding> findings;
+  add_unit_findings(layers, findings);
+  const double first = *layers.front().gradient;
+  const double last = *layers.back().gradient;
+  if (first * kGradientRatio < last) {
+    findings.push_back({"vanishing_gradient",
+                        fmt::format("The gradient fades from {:.2g} in the output layer to {:.2g} "
+                                    "in the first, which so hardly learns.",
+                                    last, first),
+                        "Use fewer --layers, or --activation relu.", true});
+  }
+  const auto is_huge = [](const LayerReport& layer) {
+    return !(layer.gradient < kLargestGradient);
+  };
+  if (const auto layer = std::find_if(layers.begin(), layers.end(), is_huge);
+      layer != layers.end()) {
+    findings.push_back(
+        {"exploding_gradient",
+         fmt::format("The gradient in layer {} is {:.2g}, so steps overshoot.",
+                     layer - layers.begin() + 1, *layer->gradient),
+         "Use --scaling standard and --init suited, lower --learning-rate, or pass --clip 1.",
+         true});
+  }
+  return findings;
+}
+
+std::vector<Finding> findings_in_scores(const ModelData& model, const Scores* scores) {
+  std::vector<Finding> findings;
+  const TrainingRecord& record = model.record;
+  const std::optional<double> here = scores != nullptr ? scores->skill : record.validation_skill;
+  const double elsewhere = std::min(here.value_or(1), record.validation_skill.value_or(1));
+  const double fitted = record.training_skill.value_or(-INFINITY);
+  if (fitted - elsewhere > kSkillGap && 1 - elsewhere > 2 * (1 - fitted)) {
+    findings.push_back(
+        {"overfitting",
+         fmt::format("The model's skill is {:.2f} on its training rows, but {:.2f} on others: it "
+                     "has learned their noise.",
+                     fitted, elsewhere),
+         "Add rows, use smaller --layers or more --dropout, or hold rows out with --validation.",
+         elsewhere < fitted / 4});
+  }
+  if (here && *here < kLeastSkill) {
+    findings.push_back({"no_better_than_constant",
+                        "The model does no better than always giving the same answer.",
+                        "Check with describe that the columns are read as you mean, or try another "
+                        "--learning-rate or more --epochs.",
+                        true});
+  }
+  if (scores == nullptr || model.target.task == Task::multilabel) return findings;
+  for (const ClassScores& one : scores->classes) {
+    if (one.predicted < scores->rows || one.rows == scores->rows) continue;
+    findings.push_back(
+        {"one_class_only",
+         fmt::format("The model only ever predicts one class, {}.", quote(one.label)),
+         model.target.task == Task::binary ? "Try --class-weight balanced, or another --threshold."
+                                           : "Try --class-weight balanced.",
+         true});
+  }
+  return findings;
+}
+
+std::vector<Finding> find_leaks(const ModelData& model, const Dataset& data, RowSpan rows) {
+  const std::size_t width = model.encoder.width();
+  const std::size_t targets = model.target.columns.size();
+  const double threshold = model.target.has_classes() ? 0.9 : 0.98;
+  std::vector<std::string> leaks;
+  if (model.encoder.features.size() < 2 || rows.size() < 30) return {};
+  const auto places = model.encoder.places();
+  std::vector<std::pair<double, double>> pairs(rows.size());
+  for (std::size_t f = 0; f < places.size(); ++f) {
+    const Feature& feature = model.encoder.features[f];
+    for (std::size_t t = 0; t < std::min<std::size_t>(targets, 8); ++t) {
+      for (std::size_t r = 0; r < rows.size(); ++r) {
+        pairs[r] = {key_of(feature, &data.inputs[rows[r] * width], places[f]),
+                    data.targets[rows[r] * targets + t]};
+      }
+      if (skill_of_neighbours(model.target, pairs) < threshold) continue;
+      leaks.push_back(model.schema.columns[feature.column].name);
+      break;
+    }
+  }
+  if (leaks.empty()) return {};
+  return {{"possible_leak",
+           fmt::format("One column alone all but gives the target away: {}.", quote_some(leaks, 4)),
+           fmt::format("If it will not be known when you predict, pass --ignore {}.",
+                       shell_word(leaks[0])),
+           true}};
+}
+
+std::vector<Finding> diagnose(const ModelData& model, const std::vector<LayerReport>& layers,
+                              const Scores& scores, const Dataset& data, RowSpan rows) {
+  std::vector<Finding> findings = findings_in_layers(layers);
+  for (const auto& more : {findings_in_scores(model, &scores), find_leaks(model, data, rows)}) {
+    findings.insert(findings.end(), more.begin(), more.end());
+  }
+  std::stable_partition(findings.begin(), findings.end(),
+                        [](const Finding& finding) { return finding.serious; });
+  return findings;
+}
+
+}  // namespace saltus

@@ -1,0 +1,23 @@
+// A program's operations as C: constant tables, helpers, and the statements that use them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "export/c_text.h"
+#include "export/program.h"
+
+namespace saltus::c {
+
+struct Body {
+  std::string definitions;  // tables, helpers and a function for each network
+  std::string statements;   // read `in`, and leave the networks' mean output in `mean`
+  std::size_t table_bytes = 0;
+  std::size_t stack_bytes = 0;
+};
+
+/// `fields` are the members of the input struct. Every name that it defines begins with `prefix`.
+Body write_body(const Program& program, const std::string& prefix,
+                const std::vector<std::string>& fields);
+
+}  // namespace saltus::c

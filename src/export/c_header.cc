@@ -1,0 +1,295 @@
+// The C header's types, entry point and self-test, round the body.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/fail.h"
+#include "export/c_body.h"
+#include "export/notes.h"
+
+namespace saltus {
+namespace {
+
+constexpr const char* kOpening =
+    R"(/* A Saltus model in C99, which also compiles as C++. It uses no heap and no global state.
+ *
+ *   {p}_input in = {{...}};
+ *   {p}_output out;
+ *   {p}_predict(&in, &out);
+ *
+ * Compile this file as C with -DSALTUS_SELF_TEST for a main that returns 0 if it agrees with Saltus.
+ */
+#ifndef SALTUS_{p}_H
+#define SALTUS_{p}_H
+
+#include <math.h>
+
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif
+)";
+
+constexpr const char* kClosing = R"(
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
+
+#endif
+)";
+
+constexpr const char* kFind = R"(
+static inline int {}_find(const char *text, const char *const *texts, int count) {{
+  for (int t = 0; t < count; ++t) {{
+    int i = 0;
+    while (text[i] && text[i] == texts[t][i]) ++i;
+    if (text[i] == texts[t][i]) return t;
+  }}
+  return -1;
+}}
+)";
+
+constexpr const char* kFromText = R"(
+/* The text must match exactly. A null pointer is missing. */
+static inline {type} {function}(const char *text) {{
+  static const char *const texts[] = {texts};
+  const int found = text ? {inner}_find(text, texts, {all}) : {known};
+  return ({type})(found < 0 ? {known} + 1 : found < {known} ? found : {known});
+}}
+)";
+
+constexpr const char* kToText = R"(
+static inline const char *{function}({type} label) {{
+  static const char *const texts[] = {texts};
+  return texts[label];
+}}
+)";
+
+constexpr const char* kSelfTest = R"(
+#ifdef SALTUS_SELF_TEST
+int main(void) {{
+  /* Made-up rows, and Saltus's own answers to them. */
+  static const {p}_input rows[] = {rows};
+  static const double answers[] = {answers};
+  for (int row = 0; row < {count}; ++row) {{
+    {p}_output out;
+    {p}_predict(&rows[row], &out);
+    for (int i = 0; i < {width}; ++i) {{
+      const double wanted = answers[row * {width} + i];
+      if (!(fabs((double)out.{result} - wanted) <= 1e-4 * fabs(wanted) + {tolerance})) return 1;
+    }}
+  }}
+  return 0;
+}}
+#endif
+)";
+
+struct Enumeration {
+  std::string type;
+  std::vector<std::string> values;
+};
+
+class HeaderWriter {
+ public:
+  HeaderWriter(const Model& model, const std::string& prefix)
+      : model_(model),
+        target_(model.data().target),
+        program_(lower(model.data())),
+        prefix_(c::Identifiers().claim(prefix)) {
+    for (const char* own : {"input", "output", "predict"}) global(own);
+    c::Identifiers members;
+    for (const ProgramInput& input : program_.inputs) fields_.push_back(members.claim(input.name));
+  }
+
+  Export write() {
+    // Identifiers made of users' text are in lower case, so they cannot meet these.
+    const c::Body body = c::write_body(program_, inner(), fields_);
+    text_ = fmt::format(fmt::runtime(kOpening), fmt::arg("p", prefix_));
+    add_input_type();
+    add_output_type();
+    text_ += look_ups_ + body.definitions;
+    text_ += fmt::format(
+        "\nstatic inline void {0}_predict(const {0}_input *in, {0}_output *out) {{\n{1}{2}}}\n",
+        prefix_, body.statements, decision());
+    add_self_test();
+    Export result{text_ + kClosing, matching_notes(program_)};
+    result.notes.insert(result.notes.begin(),
+                        fmt::format("Call {}_predict. It needs {} of flash for constants, beside "
+                                    "its code, and about {} of stack.",
+                                    prefix_, counted(body.table_bytes + text_bytes_, "byte"),
+                                    counted(body.stack_bytes + 256, "byte")));
+    return result;
+  }
+
+ private:
+  std::string inner() const { return prefix_ + "_Inner"; }
+  std::string global(const std::string& name) { return globals_.claim(prefix_ + '_' + name); }
+
+  std::string texts(const std::vector<std::string>& items) {
+    for (const std::string& item : items)
+      text_bytes_ += item.size() + 1 + 4;  // with a 32-bit pointer
+    return c::braced_literals(items);
+  }
+
+  // `more` get their names first, so that those are the same for every column.
+  Enumeration add_enumeration(const std::string& name, std::span<const std::string> items,
+                              const Names& more = {}) {
+    Enumeration result{global(name), {}};
+    std::vector<std::string> last;
+    for (const std::string& item : more) last.push_back(globals_.claim(result.type + '_' + item));
+    for (const std::string& item : items) {
+      const bool is_foreign =
+          item.find_first_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789") ==
+          std::string::npos;
+      result.values.push_back(globals_.claim(
+          result.type + '_' + (is_foreign ? fmt::format("value_{}", result.values.size()) : item)));
+    }
+    append(result.values, last);
+    text_ += fmt::format("\ntypedef enum {} {};\n", c::braced(result.values), result.type);
+    return result;
+  }
+
+  void add_input_type() {
+    std::string members;
+    for (const ProgramInput& input : program_.inputs) {
+      const std::string& field = fields_[enumerations_.size()];
+      Enumeration& codes = enumerations_.emplace_back();
+      if (input.kind != Kind::category) {
+        members += fmt::format("  double {}; /* {}NAN is missing */\n", field,
+                               input.kind == Kind::date ? "seconds since 1970; " : "");
+        continue;
+      }
+      codes = add_enumeration(field, input.categories, {"missing", "unknown"});
+      members += fmt::format("  {} {};\n", codes.type, field);
+      std::vector<std::string> known(input.categories.begin(), input.categories.end());
+      append(known, program_.missing);
+      if (look_ups_.empty()) look_ups_ = fmt::format(fmt::runtime(kFind), inner());
+      look_ups_ +=
+          fmt::format(fmt::runtime(kFromText), fmt::arg("type", codes.type),
+                      fmt::arg("function", global(field + "_from_text")),
+                      fmt::arg("texts", texts(known)), fmt::arg("inner", inner()),
+                      fmt::arg("all", known.size()), fmt::arg("known", input.categories.size()));
+    }
+    text_ += fmt::format("\ntypedef struct {{\n{}}} {}_input;\n", members, prefix_);
+  }
+
+  void add_output_type() {
+    const std::size_t targets = target_.columns.size();
+    std::string type = target_.has_classes() ? "int" : "double";
+    if (target_.task == Task::binary || target_.task == Task::multiclass) {
+      type = label_type_ = add_enumeration("label", model_.labels()).type;
+      look_ups_ += fmt::format(fmt::runtime(kToText), fmt::arg("type", type),
+                               fmt::arg("function", global("label_text")),
+                               fmt::arg("texts", texts(model_.labels())));
+    }
+    if (targets > 1) add_enumeration("target", model_.targets());
+    std::string members =
+        fmt::format("  {} prediction{};\n", type, targets > 1 ? fmt::format("[{}]", targets) : "");
+    if (target_.has_classes())
+      members += fmt::format("  float probabilities[{}];\n", target_.classes());
+    text_ += fmt::format("\ntypedef struct {{\n{}}} {}_output;\n", members, prefix_);
+  }
+
+  std::string decision() const {
+    if (target_.task == Task::multiclass) {
+      return fmt::format(
+          "  int best = 0;\n  for (int i = 0; i < {}; ++i) {{\n    out->probabilities[i] = "
+          "mean[i];\n"
+          "    if (mean[i] > mean[best]) best = i;\n  }}\n  out->prediction = ({})best;\n",
+          target_.classes(), label_type_);
+    }
+    const std::string threshold = c::literal(target_.threshold);
+    if (target_.task == Task::binary) {
+      return fmt::format(
+          "  out->probabilities[{0}] = mean[0];\n  out->probabilities[{1}] = 1 - mean[0];\n"
+          "  out->prediction = ({2})((double)mean[0] >= {3} ? {0} : {1});\n",
+          target_.positive, 1 - target_.positive, label_type_, threshold);
+    }
+    std::string text;
+    for (std::size_t t = 0; t < target_.columns.size(); ++t) {
+      const TargetColumn& column = target_.columns[t];
+      text += target_.columns.size() > 1 ? fmt::format("  out->prediction[{}] = ", t)
+                                         : "  out->prediction = ";
+      text +=
+          target_.has_classes()
+              ? fmt::format("(double)mean[{0}] >= {1};\n  out->probabilities[{0}] = mean[{0}];\n",
+                            t, threshold)
+              : fmt::format("{} + {} * (double)mean[{}];\n", c::literal(column.centre),
+                            c::literal(column.scale), t);
+    }
+    return text;
+  }
+
+  // Numbers drawn from the training range, and every kind of code. The last row is all missing.
+  Column made_up(std::size_t input, std::vector<std::vector<std::string>>& cells,
+                 Random& random) const {
+    const Feature& feature = model_.data().encoder.features[input];
+    Column column{.name = program_.inputs[input].name,
+                  .kind = program_.inputs[input].kind,
+                  .categories = feature.categories};
+    std::vector<double> numbers;
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      const bool is_blank = row + 1 == cells.size();
+      if (feature.is_category()) {
+        const std::size_t code =
+            is_blank ? feature.categories.size() : random.below(feature.categories.size());
+        column.codes.push_back(is_blank ? -1 : static_cast<std::int32_t>(code));
+        cells[row].push_back(enumerations_[input].values[code]);
+      } else {
+        const bool has_range = std::isfinite(feature.high - feature.low);
+        numbers.push_back(is_blank    ? NAN
+                          : has_range ? random.uniform(feature.low, feature.high)
+                                      : feature.fill + random.normal());
+        cells[row].push_back(c::literal(numbers.back()));
+      }
+    }
+    column.numbers = std::move(numbers);
+    return column;
+  }
+
+  void add_self_test() {
+    std::vector<std::vector<std::string>> cells(6);
+    Table table{.rows = cells.size()};
+    Random random(0);
+    for (std::size_t i = 0; i < fields_.size(); ++i)
+      table.columns.push_back(made_up(i, cells, random));
+    const Predictions predictions = model_.predict(table);
+    const std::vector<double>& answers =
+        target_.has_classes() ? predictions.probabilities : predictions.values;
+    std::vector<std::string> rows;
+    rows.reserve(cells.size());
+    for (const auto& row : cells) rows.push_back(c::braced(row));
+    double scale = 1;
+    for (const TargetColumn& column : target_.columns)
+      scale = std::max(scale, std::abs(column.scale));
+    const char* result = target_.has_classes()     ? "probabilities[i]"
+                         : predictions.targets > 1 ? "prediction[i]"
+                                                   : "prediction";
+    text_ += fmt::format(
+        fmt::runtime(kSelfTest), fmt::arg("p", prefix_), fmt::arg("rows", c::braced(rows)),
+        fmt::arg("answers", c::braced_literals(answers)), fmt::arg("count", rows.size()),
+        fmt::arg("width", answers.size() / rows.size()), fmt::arg("result", result),
+        fmt::arg("tolerance", c::literal(1e-5 * scale)));
+  }
+
+  const Model& model_;
+  const Target& target_;
+  Program program_;
+  std::string prefix_;
+  c::Identifiers globals_;
+  std::vector<std::string> fields_;
+  std::vector<Enumeration> enumerations_;  // one for each input
+  std::string label_type_;
+  std::string look_ups_;
+  std::size_t text_bytes_ = 0;
+  std::string text_;
+};
+
+}  // namespace
+
+Export export_c(const Model& model, const std::string& prefix) {
+  return HeaderWriter(model, prefix).write();
+}
+
+}  // namespace saltus

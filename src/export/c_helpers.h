@@ -1,0 +1,103 @@
+// The C functions that an exported header may need. @ stands for its prefix.
+#pragma once
+
+#include <string_view>
+
+namespace saltus::c {
+
+constexpr std::string_view kCopy = R"(
+static inline void @_copy(const float *from, int count, float *to) {
+  for (int i = 0; i < count; ++i) to[i] = from[i];
+}
+)";
+
+constexpr std::string_view kStandardise = R"(
+static inline float @_standardise(double x, double centre, double gain, double limit, int squash) {
+  double z = (x - centre) * gain;
+  z = z < -limit ? -limit : z > limit ? limit : z;
+  return (float)(squash ? z / sqrt(1 + z * z / 9) : z);
+}
+)";
+
+constexpr std::string_view kCycle = R"(
+static inline void @_cycle(double x, double period, float *out) {
+  const float angle = (float)(fmod(x, period) / period * 6.283185307179586);
+  out[0] = cosf(angle);
+  out[1] = sinf(angle);
+}
+)";
+
+constexpr std::string_view kInterpolate = R"(
+static inline float @_interpolate(double x, const double *knots, const float *ranks, int count) {
+  int i = 0;
+  while (i + 2 < count && knots[i + 1] <= x) ++i;
+  const double share = (x - knots[i]) / (knots[i + 1] - knots[i]);
+  return ranks[i] + (float)(share < 0 ? 0 : share > 1 ? 1 : share) * (ranks[i + 1] - ranks[i]);
+}
+)";
+
+constexpr std::string_view kOneHot = R"(
+/* An unknown category takes the training shares. */
+static inline void @_one_hot(int code, const float *shares, int count, float *out) {
+  for (int i = 0; i < count; ++i) out[i] = code >= count ? shares[i] : (float)(code == i);
+}
+)";
+
+constexpr std::string_view kWaves = R"(
+/* Three outputs of each rank, as mixes of eight learned waves. */
+static inline void @_waves(const float *ranks, int count, const float *frequencies,
+                           const float *phases, const float *mix, float *out) {
+  for (int i = 0; i < 3 * count; ++i) out[i] = 0;
+  for (int k = 0; k < 8; ++k) {
+    for (int r = 0; r < count; ++r) {
+      const float turns = frequencies[k * count + r] * ranks[r] + phases[k * count + r];
+      const float wave = cosf(6.2831855f * (turns - floorf(turns)));
+      for (int o = 0; o < 3; ++o) out[o * count + r] += mix[(3 * k + o) * count + r] * wave;
+    }
+  }
+}
+)";
+
+constexpr std::string_view kSteps = R"(
+/* Adds a learned function of the rank, linear between even steps from -1.7 to 1.7. */
+static inline void @_steps(const float *ranks, int count, const float *values, int steps,
+                           float *out) {
+  for (int i = 0; i < 3 * count; ++i) {
+    const float last = (float)steps;
+    const float place = fminf(fmaxf(ranks[i % count] * (last / 3.4f) + last / 2, 0), last);
+    const int below = (int)fminf(place, last - 1);
+    const float *pair = values + i * (steps + 1) + below;
+    out[i] += pair[0] + (place - (float)below) * (pair[1] - pair[0]);
+  }
+}
+)";
+
+constexpr std::string_view kDense = R"(
+static inline void @_dense(const float *in, int inputs, const float *weights, const float *biases,
+                           int units, float *out) {
+  int unit = 0;
+  for (; unit + 4 <= units; unit += 4) { /* four sums at once keep the processor busy */
+    float sums[4] = {0, 0, 0, 0};
+    for (int i = 0; i < inputs; ++i) {
+      for (int k = 0; k < 4; ++k) sums[k] += in[i] * weights[i * units + unit + k];
+    }
+    for (int k = 0; k < 4; ++k) out[unit + k] = biases ? sums[k] + biases[unit + k] : sums[k];
+  }
+  for (; unit < units; ++unit) {
+    float sum = 0;
+    for (int i = 0; i < inputs; ++i) sum += in[i] * weights[i * units + unit];
+    out[unit] = biases ? sum + biases[unit] : sum;
+  }
+}
+)";
+
+constexpr std::string_view kSoftmax = R"(
+static inline void @_softmax(float *values, int count) {
+  float largest = values[0], total = 0;
+  for (int i = 1; i < count; ++i) largest = values[i] > largest ? values[i] : largest;
+  for (int i = 0; i < count; ++i) total += values[i] = expf(values[i] - largest);
+  for (int i = 0; i < count; ++i) values[i] /= total;
+}
+)";
+
+}  // namespace saltus::c

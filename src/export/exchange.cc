@@ -1,0 +1,42 @@
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/files.h"
+#include "base/limits.h"
+#include "export/notes.h"
+
+namespace saltus {
+
+std::vector<std::string> matching_notes(const Program& program) {
+  const auto has = [&](Kind kind) {
+    return std::any_of(program.inputs.begin(), program.inputs.end(),
+                       [&](const auto& input) { return input.kind == kind; });
+  };
+  std::vector<std::string> notes;
+  if (has(Kind::number)) notes.emplace_back("Pass a missing number as NaN.");
+  if (has(Kind::date)) notes.emplace_back("Pass a date as seconds since 1970, in UTC.");
+  if (has(Kind::category)) {
+    notes.emplace_back(
+        "Categories must match exactly: unlike in Saltus, another letter case, Unicode form or "
+        "spacing counts as unknown.");
+  }
+  return notes;
+}
+
+std::vector<std::string> export_model(const Model& model, const std::filesystem::path& path) {
+  const std::string ending = fold_case(path.extension().string());
+  if (ending != ".onnx" && ending != ".h" && ending != ".json") {
+    misuse("{} must end in .onnx, .h or .json, which chooses the format.", quote(path.string()));
+  }
+  const Export result = ending == ".onnx" ? export_onnx(model)
+                        : ending == ".h"  ? export_c(model, path.stem().string())
+                                          : export_json(model);
+  write_file(path, result.bytes);
+  return result.notes;
+}
+
+Model import_model(const std::filesystem::path& path) {
+  return import_json(read_file(path, limits::kModelBytes), printable(path.string()));
+}
+
+}  // namespace saltus

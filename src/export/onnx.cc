@@ -1,0 +1,317 @@
+// Each operation as ONNX nodes. Every value is [N, width].
+#include <algorithm>
+#include <numbers>
+
+#include "base/fail.h"
+#include "base/json.h"
+#include "export/notes.h"
+#include "export/onnx_graph.h"
+#include "export/program.h"
+
+namespace saltus {
+namespace {
+
+using onnx::Graph;
+using onnx::Ints;
+using onnx::Type;
+
+constexpr double kTurn = 2 * std::numbers::pi;
+
+// A value of the graph whose arithmetic adds nodes.
+template <class T>
+struct Term {
+  Graph* graph;
+  std::string name;
+
+  Term apply(const char* type, std::vector<std::string> more = {},
+             const onnx::Attributes& attributes = {}) const {
+    more.insert(more.begin(), name);
+    return {graph, graph->node(type, more, attributes)};
+  }
+  std::string constant(double value) const { return graph->scalar(static_cast<T>(value)); }
+
+  Term operator+(const Term& other) const { return apply("Add", {other.name}); }
+  Term operator-(const Term& other) const { return apply("Sub", {other.name}); }
+  Term operator*(const Term& other) const { return apply("Mul", {other.name}); }
+  Term operator/(const Term& other) const { return apply("Div", {other.name}); }
+  Term operator+(double value) const { return apply("Add", {constant(value)}); }
+  Term operator*(double value) const { return apply("Mul", {constant(value)}); }
+  Term clip(double low, double high) const {
+    return apply("Clip", {constant(low), constant(high)});
+  }
+  Term relu() const { return apply("Relu"); }
+  Term sigmoid() const { return apply("Sigmoid"); }
+  Term tanh() const { return apply("Tanh"); }
+  Term softplus() const { return apply("Softplus"); }
+  Term erf() const { return apply("Erf"); }
+  Term exp() const { return apply("Exp"); }
+  Term sin() const { return apply("Sin"); }
+  Term abs() const { return apply("Abs"); }
+  Term<float> to_float() const { return {graph, graph->cast(name, Type::float32)}; }
+};
+
+std::string unused_prefix(const Names& taken) {
+  std::string prefix = "_";
+  const auto begins = [&](const std::string& name) { return name.starts_with(prefix); };
+  while (std::any_of(taken.begin(), taken.end(), begins)) prefix += '_';
+  return prefix;
+}
+
+class OnnxWriter {
+ public:
+  explicit OnnxWriter(const Model& model)
+      : model_(model),
+        program_(lower(model.data())),
+        names_(model.features()),
+        graph_(unused_prefix(names_)) {}
+
+  Export write() {
+    Export result{"", matching_notes(program_)};
+    for (std::size_t i = 0; i < names_.size(); ++i) add_input(i, result.notes);
+    for (const Operation& operation : program_.operations) {
+      width_ = static_cast<std::int64_t>(operation.width);
+      values_.push_back(std::visit([&](const auto& what) { return emit(what); }, operation.what));
+    }
+    add_outputs(single(values_.size() - 1));
+    result.bytes = graph_.model(metadata());
+    if (model_.task() != Task::regression)
+      result.notes.emplace_back("'prediction' is a position in the metadata's 'labels'.");
+    return result;
+  }
+
+ private:
+  Term<float> single(op::Value value) { return {&graph_, values_[value]}; }
+  Term<double> precise(op::Value value) { return {&graph_, values_[value]}; }
+  Term<float> table(op::Floats values, const Ints& shape) {
+    return {&graph_, graph_.floats(values, shape)};
+  }
+  std::string column(const std::string& value) {
+    return graph_.node("Unsqueeze", {value, graph_.ints({1})});
+  }
+  std::string join(const std::vector<std::string>& parts) {
+    return graph_.node("Concat", parts, {{"axis", 1}});
+  }
+
+  std::vector<std::string> names_of(const std::vector<op::Value>& parts) {
+    std::vector<std::string> names(parts.size());
+    std::transform(parts.begin(), parts.end(), names.begin(),
+                   [&](op::Value part) { return values_[part]; });
+    return names;
+  }
+
+  void add_input(std::size_t index, std::vector<std::string>& notes) {
+    std::string name = names_[index];
+    if (name.empty() || name == "prediction" || name == "probabilities") {
+      while (std::count(names_.begin(), names_.end(), name) > 0) name.insert(0, "input_");
+      notes.push_back(fmt::format("The column {} is the input {}, as an output has its name.",
+                                  quote(names_[index]), quote(name)));
+    }
+    graph_.input(names_[index] = name,
+                 program_.inputs[index].kind == Kind::category ? Type::string : Type::float64);
+  }
+
+  std::string emit(const op::ReadNumber& read) {
+    std::string number = column(names_[read.feature]);
+    for (const double stand_in : read.stand_ins) {
+      number = graph_.node("Where", {graph_.node("Equal", {number, graph_.scalar(stand_in)}),
+                                     graph_.scalar(double{NAN}), number});
+    }
+    return number;
+  }
+
+  std::string emit(const op::Fill& fill) {
+    return precise(fill.number)
+        .apply("IsNaN")
+        .apply("Where", {graph_.scalar(fill.fill), values_[fill.number]})
+        .name;
+  }
+
+  std::string emit(const op::FlagMissing& flag) {
+    return precise(flag.number).apply("IsNaN").to_float().name;
+  }
+
+  std::string emit(const op::Standardise& s) {
+    const Term<double> z = ((precise(s.number) + -s.centre) * s.gain).clip(-s.limit, s.limit);
+    return (s.squashes ? z / (z * z * (1.0 / 9) + 1.0).apply("Sqrt") : z).to_float().name;
+  }
+
+  std::string emit(const op::Cycle& cycle) {
+    const Term<double> part =
+        precise(cycle.number).apply("Mod", {graph_.scalar(cycle.period)}, {{"fmod", 1}});
+    const Term<float> angle = (part * (kTurn / cycle.period)).to_float();
+    return join({angle.apply("Cos").name, angle.sin().name});
+  }
+
+  std::string emit(const op::Interpolate& line) {
+    const Term<double> x = precise(line.number);
+    const std::string passed =
+        x.apply("GreaterOrEqual", {graph_.doubles(line.knots.subspan(1, line.knots.size() - 2))})
+            .name;
+    const std::string below =
+        graph_.node("ReduceSum", {graph_.cast(passed, Type::int64), graph_.ints({1})});
+    const auto knot = [&](std::size_t shift) {
+      return Term<double>{&graph_, graph_.doubles(line.knots.subspan(shift))}.apply("Gather",
+                                                                                    {below});
+    };
+    const auto rank = [&](std::size_t shift) {
+      return table(line.ranks.subspan(shift), {std::ssize(line.ranks.subspan(shift))})
+          .apply("Gather", {below});
+    };
+    const Term<double> start = knot(0);
+    const Term<float> low = rank(0);
+    return (low + ((x - start) / (knot(1) - start)).clip(0, 1).to_float() * (rank(1) - low)).name;
+  }
+
+  std::string emit(const op::ReadCode& read) {
+    const auto categories = program_.inputs[read.feature].categories;
+    std::map<std::string, std::int64_t> codes;
+    for (const std::string& category : categories)
+      codes.emplace(category, &category - categories.data());
+    for (const std::string& spelling : program_.missing) codes.emplace(spelling, categories.size());
+    std::vector<std::string> keys;
+    Ints numbers;
+    for (const auto& [key, number] : codes) {
+      keys.push_back(key);
+      numbers.push_back(number);
+    }
+    const onnx::Attributes attributes{{"keys_strings", keys},
+                                      {"values_int64s", numbers},
+                                      {"default_int64", std::ssize(categories) + 1}};
+    return column(graph_.cast(graph_.node("LabelEncoder", {names_[read.feature]}, attributes),
+                              Type::float32));
+  }
+
+  std::string emit(const op::OneHot& hot) {
+    std::vector<float> positions(hot.shares.size());
+    std::iota(positions.begin(), positions.end(), 0.0F);
+    const Term<float> code = single(hot.code);
+    const Term<float> is_unknown =
+        code.apply("GreaterOrEqual", {code.constant(static_cast<double>(width_))}).to_float();
+    return (code.apply("Equal", {table(positions, {width_}).name}).to_float() +
+            is_unknown * table(hot.shares, {width_}))
+        .name;
+  }
+
+  std::string emit(const op::Concatenate& all) { return join(names_of(all.parts)); }
+
+  std::string emit(const op::Slice& slice) {
+    const auto first = static_cast<std::int64_t>(slice.first);
+    return single(slice.from)
+        .apply("Slice", {graph_.ints({first}), graph_.ints({first + width_}), graph_.ints({1})})
+        .name;
+  }
+
+  std::string emit(const op::EmbedRanks& e) {
+    constexpr std::int64_t kWaves = Embedding::kWaves;
+    constexpr std::int64_t kOutputs = Embedding::kRankOutputs;
+    const std::int64_t ranks = width_ / kOutputs;
+    const Term<float> rank =
+        single(e.ranks).apply("Unsqueeze", {graph_.ints({1, 2})});  // [N, 1, 1, ranks]
+    const Term<float> waves =
+        ((rank * table(e.frequencies, {kWaves, 1, ranks}) + table(e.phases, {kWaves, 1, ranks})) *
+         kTurn)
+            .apply("Cos");
+    const Term<float> mixed = (waves * table(e.mix, {kWaves, kOutputs, ranks}))
+                                  .apply("ReduceSum", {graph_.ints({1})})
+                                  .apply("Flatten");
+    if (e.steps == 0) return mixed.name;
+    const auto steps = static_cast<double>(e.steps);
+    const Term<float> repeated{&graph_, join(std::vector(kOutputs, values_[e.ranks]))};
+    const Term<float> place =
+        (repeated * (steps / 2 / Embedding::kRankLimit) + steps / 2).clip(0, steps);
+    const Term<float> below = place.apply("Floor").clip(0, steps - 1);
+    Ints starts(width_);
+    for (std::size_t i = 0; i < starts.size(); ++i)
+      starts[i] = static_cast<std::int64_t>(i * (e.steps + 1));
+    const std::string index =
+        graph_.node("Add", {graph_.cast(below.name, Type::int64), graph_.ints(starts)});
+    const Term<float> values = table(e.step_values, {std::ssize(e.step_values)});
+    const Term<float> low = values.apply("Gather", {index});
+    const Term<float> high =
+        values.apply("Gather", {graph_.node("Add", {index, graph_.ints({1})})});
+    return (mixed + low + (place - below) * (high - low)).name;
+  }
+
+  std::string emit(const op::LookUp& look) {
+    const Term<float> rows = table(look.table, {std::ssize(look.table) / width_, width_});
+    return rows.apply("Gather", {graph_.cast(values_[look.code], Type::int64)})
+        .apply("Flatten")
+        .name;
+  }
+
+  std::string emit(const op::Scale& scale) {
+    return (single(scale.values) * table(scale.factors, {width_})).name;
+  }
+
+  std::string emit(const op::Dense& dense) {
+    std::vector<std::string> parameters{
+        table(dense.weights, {std::ssize(dense.weights) / width_, width_}).name};
+    if (!dense.biases.empty()) parameters.push_back(table(dense.biases, {width_}).name);
+    return single(dense.values).apply("Gemm", parameters).name;
+  }
+
+  std::string emit(const op::Activate& a) {
+    const Term<float> sums = single(a.sums);
+    const Term<float> values = activation_formula(a.activation, sums, a.leaky_slope);
+    return (a.blends.empty() ? values : sums + table(a.blends, {width_}) * (values - sums)).name;
+  }
+
+  std::string emit(const op::Softmax& softmax) {
+    return single(softmax.sums).apply("Softmax").name;
+  }
+  std::string emit(const op::Mean& mean) { return graph_.node("Mean", names_of(mean.parts)); }
+
+  void add_outputs(const Term<float>& mean) {
+    const Target& target = model_.data().target;
+    const std::size_t columns = target.columns.size() > 1 ? target.columns.size() : 0;
+    const Term<double> exact{&graph_, graph_.cast(mean.name, Type::float64)};
+    if (target.task == Task::regression) {
+      std::vector<double> centres;
+      std::vector<double> scales;
+      for (const TargetColumn& entry : target.columns) {
+        centres.push_back(entry.centre);
+        scales.push_back(entry.scale);
+      }
+      return graph_.output(
+          "prediction",
+          exact.apply("Mul", {graph_.doubles(scales)}).apply("Add", {graph_.doubles(centres)}).name,
+          Type::float64, columns);
+    }
+    std::string probabilities = mean.name;
+    if (target.task == Task::multiclass) {
+      graph_.output("prediction", mean.apply("ArgMax", {}, {{"axis", 1}}).name, Type::int64);
+    } else {
+      const Term<double> is_second = exact.apply(target.positive == 1 ? "GreaterOrEqual" : "Less",
+                                                 {exact.constant(target.threshold)});
+      graph_.output("prediction", graph_.cast(is_second.name, Type::int64), Type::int64, columns);
+    }
+    if (target.task == Task::binary) {
+      const std::string rest = (mean * -1.0 + 1.0).name;
+      probabilities = target.positive == 1 ? join({rest, mean.name}) : join({mean.name, rest});
+    }
+    graph_.output("probabilities", probabilities, Type::float32, target.classes());
+  }
+
+  std::map<std::string, std::string> metadata() const {
+    std::map<std::string, std::string> entries{{"task", std::string(name_of(model_.task()))},
+                                               {"targets", Json(model_.targets()).dump()}};
+    Json labels;
+    for (const TargetColumn& entry : model_.data().target.columns) labels.push_back(entry.labels);
+    if (model_.task() != Task::regression)
+      entries["labels"] = (labels.size() == 1 ? labels[0] : labels).dump();
+    return entries;
+  }
+
+  const Model& model_;
+  Program program_;
+  Names names_;  // of the inputs
+  Graph graph_;
+  std::vector<std::string> values_;
+  std::int64_t width_ = 0;  // of the operation being written
+};
+
+}  // namespace
+
+Export export_onnx(const Model& model) { return OnnxWriter(model).write(); }
+
+}  // namespace saltus

@@ -1,0 +1,94 @@
+// How good the predictions are.
+function drawConfusion(cards, scores) {
+  const labels = scores.classes.map((one) => shortened(one.label));
+  const box = card(cards, "Confusion matrix", "Rows are the actual class, and columns the predicted.", labels.length > 4 ? "wide" : "");
+  const cells = table(box, ["", ...labels], scores.confusion.map((row, i) => [labels[i], ...row]));
+  scores.confusion.forEach((row, actual) =>
+    row.forEach((count, predicted) => {
+      const share = count / Math.max(1, scores.classes[actual].rows);
+      cells[actual][predicted + 1].style.background = faded(colour(actual === predicted ? 0 : 1), 0.6 * Math.sqrt(share));
+    }),
+  );
+}
+
+function drawThreshold(cards, classes) {
+  const box = card(cards, "Threshold", "Predict the class when its probability reaches the threshold.");
+  const choice = add(box, "select");
+  classes.forEach((one) => add(choice, "option", one.label));
+  const slider = Object.assign(add(box, "input"), { type: "range", min: 0, max: 100, value: 100 * data.threshold });
+  slider.ariaLabel = "Threshold";
+  const names = ["Precision", "Recall", "F1", "False alarms"];
+  const cells = table(box, ["", ""], ["Threshold", ...names].map((name) => [name, ""]));
+  const unit = { min: 0, max: 1 };
+  const marker = line("", [], 1, { pointRadius: 6 });
+  const roc = chart(card(cards, "ROC", "The dot is the chosen threshold."), [marker, line("ROC", [], 0), diagonal(0, 1)], {
+    x: axis("share of other rows flagged", unit),
+    y: axis("recall", unit),
+  });
+  const calibration = chart(
+    card(cards, "Calibration", "On the diagonal, probabilities mean what they say."),
+    [line("Calibration", [], 0, { pointRadius: 3 }), diagonal(0, 1)],
+    { x: axis("predicted probability", unit), y: axis("actual share", unit) },
+  );
+  const update = () => {
+    const { curves } = classes[choice.selectedIndex];
+    const [hits, alarms] = [curves.hits[slider.value], curves.false_alarms[slider.value]];
+    const [recall, flagged] = [hits / curves.hits[0], alarms / curves.false_alarms[0]];
+    const shares = [hits / (hits + alarms), recall, (2 * hits) / (hits + alarms + curves.hits[0])];
+    [(slider.value / 100).toFixed(2), ...shares.map(percent), alarms].forEach((text, i) => (cells[i][1].textContent = text));
+    marker.data = [{ x: flagged, y: recall }];
+    roc.data.datasets[1].data = curves.roc.map(([x, y]) => ({ x, y }));
+    calibration.data.datasets[0].data = curves.calibration.map(([x, y]) => ({ x, y }));
+    [roc, calibration].forEach((drawn) => drawn.update());
+  };
+  slider.oninput = choice.onchange = update;
+  update();
+}
+
+function drawScores(scores) {
+  const cards = section("Predictions");
+  const names = ["accuracy", "log_loss", "auc", "rmse", "mae", "r2"].filter((name) => scores[name] != null);
+  table(card(cards, "Scores"), ["rows", scores.rows], names.map((name) => [name, figure(scores[name])]));
+  if (scores.pairs.length) {
+    const actual = scores.pairs.map((pair) => pair[0]);
+    const dots = { label: "rows", data: scores.pairs.map(([x, y]) => ({ x, y })), backgroundColor: faded(colour(0), 0.5), borderWidth: 0 };
+    const guide = diagonal(Math.min(...actual), Math.max(...actual));
+    chart(card(cards, "Predicted against actual"), [dots, guide], { x: axis("actual"), y: axis("predicted") });
+  }
+  if (!scores.classes) return;
+  const rows = scores.classes.map((one) => [one.label, one.rows, percent(one.precision), percent(one.recall)]);
+  table(card(cards, "Classes"), ["class", "rows", "precision", "recall"], rows.slice(0, 50));
+  if (scores.confusion && scores.classes.length <= 30) drawConfusion(cards, scores);
+  const ranked = scores.classes.filter((one) => one.curves.hits.length);
+  if (ranked.length) drawThreshold(cards, ranked);
+}
+
+function drawImportance(cards, importance) {
+  const top = importance.slice(0, 12);
+  chart(
+    card(cards, "Importance", "The skill lost when a column is shuffled."),
+    [{ label: "skill lost", data: top.map((column) => column.effect), backgroundColor: colour(0) }],
+    { x: axis(""), y: { grid: { display: false }, ticks: { autoSkip: false } } },
+    { type: "bar", labels: top.map((column) => shortened(column.name)), options: { indexAxis: "y" } },
+  );
+}
+
+function drawSurface(cards, { x, y, values, confidence, rows }) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const shade = (value) => `hsl(${215 - 195 * Math.min(1, Math.max(0, (value - low) / (high - low || 1)))} 70% 55%)`;
+  const tile = Object.assign(document.createElement("canvas"), { width: x.length, height: y.length });
+  const pen = tile.getContext("2d");
+  values.forEach((value, i) => {
+    pen.globalAlpha = confidence.length ? 0.5 * confidence[i] ** 2 : 0.5;
+    pen.fillStyle = confidence.length ? colour(value) : shade(value);
+    pen.fillRect(i % x.length, y.length - 1 - Math.floor(i / x.length), 1, 1);
+  });
+  const backdrop = { id: "surface", beforeDatasetsDraw: ({ ctx, chartArea: area }) => ctx.drawImage(tile, area.left, area.top, area.width, area.height) };
+  const dots = (label, some, backgroundColor) => ({ label, data: some.map(([x, y]) => ({ x, y })), backgroundColor, borderWidth: 0 });
+  const datasets = confidence.length
+    ? data.labels.slice(0, 16).map((label, i) => dots(shortened(label), rows.filter((row) => row[2] === i), colour(i)))
+    : [dots("rows", rows, rows.map((row) => shade(row[2])))];
+  const span = (name, lines) => axis(shortened(name), { min: lines[0], max: lines.at(-1), ticks: { includeBounds: false, maxTicksLimit: 7 } });
+  const scales = { x: span(data.features[0], x), y: span(data.features[1], y) };
+  chart(card(cards, "Decision surface", "The shading is the prediction, and the dots are rows."), datasets, scales, { plugins: [backdrop] });
+}

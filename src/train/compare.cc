@@ -1,0 +1,239 @@
+// A fair contest between activations: the same splits and seeds, and each at its best rate.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/clock.h"
+#include "base/cores.h"
+#include "base/fail.h"
+#include "diagnose/findings.h"
+#include "diagnose/layers.h"
+#include "encode/sample.h"
+#include "train/assess.h"
+#include "train/design.h"
+#include "train/ensemble.h"
+#include "train/stopper.h"
+
+namespace saltus {
+namespace {
+
+struct Run {
+  Activation activation = Activation::identity;
+  double rate = 0;
+  std::size_t seed = 0;
+  double loss = INFINITY;  // stays so if it diverges
+  double score = 0;
+  std::vector<EpochReport> history{};
+  std::vector<LayerReport> layers{};
+};
+
+void carry_out(Run& run, const Problem& problem, Stopper& stopper) {
+  ModelData model = problem.model;
+  TrainOptions& settings = model.options;
+  settings.activation = {run.activation};
+  settings.learning_rate = run.rate;
+  settings.record_gradients = true;
+  Workers alone(1);
+  const Stopwatch clock;
+  const auto should_stop = [&] {
+    return stopper.interrupted() || (settings.time_limit && clock.seconds() > *settings.time_limit);
+  };
+  try {
+    Ensemble ensemble(shape_for(model), settings, problem.data, problem.folds,
+                      random_for(settings, Stream::members), alone, true);
+    do {
+      ensemble.train_epoch(alone, should_stop);
+      run.history.emplace_back(ensemble.report()).seconds = clock.seconds();
+    } while (!ensemble.ending() && !should_stop());
+    model.networks = ensemble.networks();
+    const Scores scores = held_out_scores(model, problem, alone);
+    run.score = scores.accuracy.value_or(scores.r2.value_or(0));
+    run.loss = ensemble.standing().best_loss.value_or(ensemble.standing().loss);
+  } catch (const Diverged&) {
+    return;
+  }
+  run.layers = measure_layers(model.networks[0], objective_for(settings), problem.data.examples(),
+                              some_of(problem.folds[0].training, 512));
+}
+
+double hidden_share(const std::vector<LayerReport>& layers,
+                    std::optional<double> LayerReport::*share) {
+  double flat = 0;
+  double units = 0;
+  for (const LayerReport& layer : layers) {
+    flat += (layer.*share).value_or(0) * static_cast<double>(layer.units);
+    units += layer.*share ? static_cast<double>(layer.units) : 0;
+  }
+  return flat / units;
+}
+
+std::vector<double> losses_of(const std::vector<Run>& runs) {
+  std::vector<double> losses(runs.size());
+  std::transform(runs.begin(), runs.end(), losses.begin(), [](const Run& run) { return run.loss; });
+  return losses;
+}
+
+double sample_deviation(const std::vector<double>& values) {
+  const auto count = static_cast<double>(values.size());
+  return moments_of(values).deviation * std::sqrt(count / (count - 1));
+}
+
+// A paired t-test at 5%. A gap of under 1% counts as a tie however steady it is.
+bool is_tie(const std::vector<double>& best, std::vector<double> other) {
+  constexpr std::array kCritical = {12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26};
+  std::transform(other.begin(), other.end(), best.begin(), other.begin(), std::minus());
+  const double gap = moments_of(other).mean;
+  const double error = sample_deviation(other) / std::sqrt(static_cast<double>(other.size()));
+  return gap <= std::max(kCritical.at(std::min(other.size() - 2, kCritical.size() - 1)) * error,
+                         0.01 * moments_of(best).mean);
+}
+
+Contender summarise(const std::vector<Run>& runs) {
+  Contender result{runs[0].activation, runs[0].rate};
+  if (std::any_of(runs.begin(), runs.end(), [](const Run& run) { return std::isinf(run.loss); }))
+    return result;
+  result.loss = moments_of(losses_of(runs)).mean;
+  result.spread = sample_deviation(losses_of(runs));
+  result.layers = runs[0].layers;
+  const auto count = static_cast<double>(runs.size());
+  for (const Run& run : runs) {
+    const auto near_best =
+        std::find_if(run.history.begin(), run.history.end() - 1, [&](const EpochReport& epoch) {
+          return epoch.validation_loss.value_or(epoch.loss) <= 1.02 * run.loss;
+        });
+    result.score += run.score / count;
+    result.epochs += near_best->epoch / count;
+    result.seconds += near_best->seconds / count;
+    result.dead += hidden_share(run.layers, &LayerReport::dead) / count;
+    result.saturated += hidden_share(run.layers, &LayerReport::saturated) / count;
+    result.gradient += run.history[0].gradients[0] / count;
+    result.histories.push_back(run.history);
+  }
+  return result;
+}
+
+std::string recommend(const Comparison& comparison) {
+  const Contender& best = comparison.results[0];
+  std::vector<std::string_view> ties;
+  for (const Contender& other : std::span(comparison.results).subspan(1)) {
+    if (other.ties_with_best) ties.push_back(name_of(other.activation));
+  }
+  std::string text = fmt::format("Use {}, at a learning rate of {:g}: it has the lowest {} loss.",
+                                 name_of(best.activation), best.learning_rate,
+                                 comparison.validated ? "validation" : "training");
+  if (!ties.empty())
+    text += fmt::format(" Its lead over {} is only noise at {} seeds.", fmt::join(ties, ", "),
+                        comparison.seeds);
+  if (ties.empty() && comparison.results.size() > 1) text += " Its lead is more than noise.";
+  if (comparison.options.recipe == Recipe::plain)
+    text += " The default recipe, standard, usually scores better still.";
+  return text;
+}
+
+class Contest {
+ public:
+  Contest(const Table& table, TrainOptions options, const CompareOptions& contest)
+      : workers_(thread_count(options.threads)), given_(std::move(options)) {
+    using A = Activation;
+    activations_ = given_.activation.value_or(
+        std::vector{A::sigmoid, A::tanh, A::relu, A::leaky_relu, A::gelu, A::silu});
+    given_.activation.reset();
+    given_.recipe = given_.recipe.value_or(Recipe::plain);
+    if (given_.recipe == Recipe::plain) {
+      given_.epochs = given_.epochs.value_or(100);
+      given_.patience = given_.patience.value_or(10);
+      if (!given_.validation && table.rows >= 20) given_.validation = 0.2;
+    }
+    const Framing framing(table, given_);
+    given_.task = framing.target.task;
+    RowList rows = some_of(framing.rows, contest.sample > 0 ? contest.sample : table.rows);
+    std::sort(rows.begin(), rows.end());
+    const Table sample = take_rows(without_identifiers(table, framing.candidates), rows);
+    for (TrainOptions each = given_; std::ssize(problems_) < contest.seeds; ++each.seed)
+      problems_.push_back(prepare(sample, each, workers_));
+    const ModelData& model = problems_[0].model;
+    if (model.options.layers->empty() || activations_.empty())
+      misuse("compare needs a hidden layer, and activations to put in it.");
+    for (const Activation activation : activations_)
+      check_shape({1, {hidden_layer(1, activation), {1}}}, 1);
+    result_ = {model.options, rows.size(), framing.rows.size(), contest.seeds,
+               !problems_[0].folds[0].validation.empty()};
+    result_.warnings = model.summary.warnings;
+  }
+
+  Comparison run() {
+    std::vector<std::vector<Run>> fields = first_seed();
+    std::vector<Run*> rest;
+    for (std::vector<Run>& runs : fields) {
+      while (runs.size() < problems_.size())
+        runs.push_back({runs[0].activation, runs[0].rate, runs.size()});
+      for (Run& one : std::span(runs).subspan(1)) rest.push_back(&one);
+    }
+    carry_out_all(rest);
+    const auto total = [](const std::vector<Run>& runs) {
+      const auto losses = losses_of(runs);
+      return std::reduce(losses.begin(), losses.end());
+    };
+    std::stable_sort(fields.begin(), fields.end(),
+                     [&](const auto& a, const auto& b) { return total(a) < total(b); });
+    for (const std::vector<Run>& runs : fields) {
+      Contender& contender = result_.results.emplace_back(summarise(runs));
+      contender.ties_with_best = contender.loss && is_tie(losses_of(fields[0]), losses_of(runs));
+    }
+    if (!result_.results[0].loss) fail("every activation diverged. Try a lower --learning-rate.");
+    result_.recommendation = recommend(result_);
+    result_.options.validation_table = nullptr;
+    return result_;
+  }
+
+ private:
+  // For each activation, its run at the best of the rates.
+  std::vector<std::vector<Run>> first_seed() {
+    const double usual = *result_.options.learning_rate;
+    const double least = given_.recipe == Recipe::plain ? usual : usual / 4;
+    const auto rates =
+        given_.learning_rate ? std::vector{usual} : std::vector{least, 4 * least, 16 * least};
+    std::vector<std::vector<Run>> fields(activations_.size());
+    std::vector<Run*> all;
+    for (std::size_t a = 0; a < fields.size(); ++a) {
+      for (const double rate : rates) fields[a].push_back({activations_[a], rate});
+      for (Run& one : fields[a]) all.push_back(&one);
+    }
+    carry_out_all(all);
+    for (std::vector<Run>& runs : fields) {
+      runs = {*std::min_element(runs.begin(), runs.end(),
+                                [](const Run& a, const Run& b) { return a.loss < b.loss; })};
+    }
+    return fields;
+  }
+
+  void carry_out_all(const std::vector<Run*>& runs) {
+    const Stopwatch clock;
+    Stopper stopper(given_, clock);
+    workers_.for_each(runs.size(), [&](std::size_t r, std::size_t /*part*/) {
+      carry_out(*runs[r], problems_[runs[r]->seed], stopper);
+      if (stopper.interrupted()) throw Interrupted();
+    });
+  }
+
+  Workers workers_;
+  TrainOptions given_;
+  std::vector<Activation> activations_;
+  std::vector<Problem> problems_;  // one for each seed
+  Comparison result_;
+};
+
+}  // namespace
+
+Comparison compare(const Table& table, const TrainOptions& options, const CompareOptions& contest) {
+  if (contest.seeds < 2 || contest.seeds > 100)
+    misuse("--seeds must be from 2 to 100, not {}.", contest.seeds);
+  if (contest.sample < 0 || options.epochs == 0)
+    misuse("compare needs a --sample of 0 or more, and --epochs above 0.");
+  if (!options.checkpoint.empty() || !options.resume.empty())
+    misuse("compare takes no checkpoint.");
+  return Contest(table, options, contest).run();
+}
+
+}  // namespace saltus
