@@ -56,7 +56,8 @@ class Estimator(Options, BaseEstimator):
         validation = None
         if X_val is not None or y_val is not None:
             features = Features(X_val)
-            validation = features.table(self._names_for(features, names, options["named"]))
+            names = self._names_for(features, names, options["named"])
+            validation = features.table(names, without=options["target"])
             self._add_targets(validation, options["target"], self._check_target(y_val))
         return self._adopt(_core.train(table, options, validation, callback), targets)
 
@@ -84,8 +85,7 @@ class Estimator(Options, BaseEstimator):
         table = None
         if X is not None:
             table = self._table(X)
-            if y is not None or not set(self._model.targets) <= set(Features(X).names or ()):
-                self._add_targets(table, self._model.targets, self._check_target(y))
+            self._add_targets(table, self._model.targets, self._check_target(y))
         return Report(*_core.inspect(self._model, table))
 
     def explain(self, X: Any, row: int = 0, target: int = 0) -> Report:
@@ -199,7 +199,8 @@ class Estimator(Options, BaseEstimator):
     def _table(self, X: Any) -> _core.Table:
         check_is_fitted(self)
         features = Features(X)
-        return features.table(self._names_for(features, self._model.inputs, self._model.named))
+        names = self._names_for(features, self._model.inputs, self._model.named)
+        return features.table(names, without=self._model.targets)
 
     def _predict(self, X: Any, threshold: float | None = None) -> tuple[NDArray[Any], NDArray[Any]]:
         table = self._table(X)

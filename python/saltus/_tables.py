@@ -41,11 +41,14 @@ class Features:
         self.array: NDArray[Any] = X
         self.rows, self.width = X.shape
 
-    def table(self, names: Sequence[str], *, named: bool = True) -> _core.Table:
+    def table(
+        self, names: Sequence[str], *, named: bool = True, without: Sequence[str] = ()
+    ) -> _core.Table:
         table = _core.Table(named)
         if self.frame is not None:
             for name, series in zip(names, self.frame.iter_columns(), strict=True):
-                _add_series(table, name, series)
+                if name not in without:
+                    _add_series(table, name, series)
         elif self.array.dtype.kind in "fiub":
             table.add_numbers(names, as_floats(self.array), "number", False)
         else:

@@ -1,7 +1,11 @@
 // Zeroed memory that starts on a cache line.
 #pragma once
 
+#include <sys/mman.h>
+
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <new>
 #include <vector>
@@ -9,26 +13,38 @@
 namespace saltus::cpu {
 
 constexpr std::size_t kCacheLine = 64;
+constexpr std::size_t kHugePage = 2 << 20;
+
+constexpr std::size_t round_up(std::size_t count, std::size_t unit) {
+  return (count + unit - 1) / unit * unit;
+}
 
 template <class T>
 struct LineAllocator {
   using value_type = T;
 
   T* allocate(std::size_t count) {
-    return static_cast<T*>(::operator new(count * sizeof(T), std::align_val_t(kCacheLine)));
+    const std::size_t unit = alignment(count);
+    const std::size_t bytes = std::min<std::size_t>(round_up(count * sizeof(T), unit), PTRDIFF_MAX);
+    void* memory = ::operator new(bytes, std::align_val_t(unit));
+#ifdef MADV_HUGEPAGE
+    if (unit == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return static_cast<T*>(memory);
   }
-  void deallocate(T* memory, std::size_t /*count*/) {
-    ::operator delete(memory, std::align_val_t(kCacheLine));
+  void deallocate(T* memory, std::size_t count) {
+    ::operator delete(memory, std::align_val_t(alignment(count)));
+  }
+
+  /// A panel of wide weights has a row on every small page, which is more than the TLB holds.
+  static std::size_t alignment(std::size_t count) {
+    return count * sizeof(T) >= kHugePage / 2 ? kHugePage : kCacheLine;
   }
   bool operator==(const LineAllocator&) const = default;
 };
 
 template <class T>
 using Buffer = std::vector<T, LineAllocator<T>>;
-
-constexpr std::size_t round_up(std::size_t count, std::size_t unit) {
-  return (count + unit - 1) / unit * unit;
-}
 
 /// Rows that are a multiple of four cache lines apart would crowd into a few sets of L1.
 template <class T>

@@ -5,8 +5,10 @@
 #include <cmath>
 #include <utility>
 
+#include "base/clock.h"
 #include "cpu/pass.h"
 #include "cpu/subnormals.h"
+#include "cpu/thread_choice.h"
 #include "cpu/weights.h"
 #include "engine.h"
 
@@ -39,6 +41,7 @@ class CpuLearner final : public Learner<T> {
 
   EpochResult train(const Examples<T>& examples, const Epoch& epoch, Workers& workers) override {
     constexpr std::size_t kWorkBetweenPolls = 50'000'000;
+    constexpr std::size_t kLargeNetwork = 100'000;  // always gains from threads
     const std::size_t rows_between_polls =
         round_up(kWorkBetweenPolls / (layout_.size + 1000) + 1, batch_size_);
     noise_.clear();
@@ -48,12 +51,17 @@ class CpuLearner final : public Learner<T> {
       if (done > 0 && epoch.should_stop && epoch.should_stop()) break;
       const FlushSubnormals flush;
       const std::size_t end = std::min(done + rows_between_polls, epoch.order.size());
+      const bool may_choose = layout_.size < kLargeNetwork && workers.threads() > 1;
+      Workers& team = !may_choose || choice_.shares() ? workers : alone_;
+      const auto stretch = static_cast<double>(end - done);
+      const Stopwatch clock;
       while (done < end) {
         const std::size_t rows = std::min(batch_size_, end - done);
-        total += step(examples, epoch, done, rows, workers) * static_cast<double>(rows);
+        total += step(examples, epoch, done, rows, team) * static_cast<double>(rows);
         done += rows;
         if (!std::isfinite(total + weights_.squares())) return {NAN, false};
       }
+      if (may_choose) choice_.record(clock.seconds() / stretch);
     }
     return {total / static_cast<double>(done), done == epoch.order.size(),
             std::exchange(measured_, {})};
@@ -198,6 +206,8 @@ class CpuLearner final : public Learner<T> {
   std::vector<std::unique_ptr<Pass<T>>> passes_;  // one for each thread
   std::vector<T> noise_;
   std::vector<double> measured_;
+  ThreadChoice choice_;
+  Workers alone_{1};
 };
 
 }  // namespace

@@ -65,7 +65,8 @@ HWY_INLINE Vec<T> independent_loss(const Head<T>& head, const Objective& objecti
       part = distance(objective, load(u.values + i), target);
       part.slope *= load(u.slopes + i);
     }
-    loss += part.value + (sum - sum);  // NaN if the sum is not finite, which a clamp could hide
+    loss += hn::MulAdd(sum, splat(T{0}),
+                       part.value);  // NaN if the sum is not finite, which a clamp could hide
     store(part.slope * weight, u.sums + i);
   }
   return loss;
@@ -101,7 +102,7 @@ HWY_INLINE Vec<T> softmax_distance(const Head<T>& head, const Objective& objecti
     const std::size_t i = output * u.stride + column;
     const Vec<T> target = hn::IfThenElseZero(label == splat(static_cast<T>(output)), splat(T{1}));
     const Point<Vec<T>> part = distance(objective, load(u.values + i), target);
-    loss += part.value + (load(u.sums + i) - load(u.sums + i));
+    loss += hn::MulAdd(load(u.sums + i), splat(T{0}), part.value);
     mean_slope = hn::MulAdd(part.slope, load(u.values + i), mean_slope);
     store(part.slope, u.slopes + i);
   }

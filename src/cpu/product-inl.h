@@ -6,8 +6,6 @@
 #define SALTUS_CPU_PRODUCT_INL_H
 #endif
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <type_traits>
 
@@ -70,7 +68,16 @@ template <std::size_t Rows, std::size_t Vectors, class T>
 HWY_NOINLINE void multiply_tiles(const Product<T>& product, std::size_t row, std::size_t tiles,
                                  std::size_t column) {
   const Product<T> p = product;  // a copy that stores cannot alias
-  for (; tiles > 0; --tiles, row += Rows) multiply_tile<Rows, Vectors>(p, row, column);
+  // A wide b is not in cache, so each tile fetches its share of the next panel.
+  const bool is_wide = p.depth * p.extent.columns * sizeof(T) > 128 * 1024 && p.extent.rows > Rows;
+  const std::size_t share = is_wide ? p.depth / p.extent.rows + 1 : 0;
+  const std::size_t next = std::min(column + Vectors * kLanes<T>, p.extent.columns - 1);
+  for (; tiles > 0; --tiles, row += Rows) {
+    for (std::size_t k = row * share; k < std::min((row + Rows) * share, p.depth); ++k)
+      __builtin_prefetch(p.b.row(k) + next, 0, 2);
+
+    multiply_tile<Rows, Vectors>(p, row, column);
+  }
 }
 
 /// Covers the rows from `row` with `tiles` tiles of nearly equal height, as a low tile has too few

@@ -74,8 +74,8 @@ bool is_consistent(const ModelData& model, const std::vector<Shape>& shapes) {
 }
 
 bool is_complete(const TrainOptions& options) {
-  const Names may_be_absent{"threshold",  "output_activation", "target_loss",
-                            "time_limit", "validation",        "trials"};
+  const Names may_be_absent{"threshold", "output_activation", "target_loss", "time_limit",
+                            "validation"};
   bool complete = true;
   visit_model_options(options, [&](const char* name, const auto& field, const char* /*help*/) {
     complete = complete && (!Json(field).is_null() ||

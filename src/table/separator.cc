@@ -93,7 +93,7 @@ Sample split_sample(const std::string& name, const std::string& text, std::size_
     return split_by(separator, name, text, first_line, options.drop_lines);
   };
   if (!options.separator.empty()) return split(named_separator(options.separator));
-  const Sample whole_lines = split('\0');
+  Sample whole_lines = split('\0');
   if (!whole_lines.lines.empty() && whole_lines.lines[0].cells[0].starts_with("sep=")) {
     const std::string& directive = whole_lines.lines[0].cells[0];
     if (directive.size() == 5) return split(named_separator(directive.substr(4)));

@@ -10,8 +10,8 @@
 namespace saltus {
 namespace {
 
-// The mean target, or each class's share, repeated for `count` rows.
-std::vector<float> constant_outputs(const Problem& problem, RowSpan training, std::size_t count) {
+// The mean target, or each class's share.
+std::vector<float> constant_output(const Problem& problem, RowSpan training) {
   const Target& target = problem.model.target;
   const std::size_t width = target.outputs();
   std::vector<double> totals(width);
@@ -22,11 +22,8 @@ std::vector<float> constant_outputs(const Problem& problem, RowSpan training, st
       for (std::size_t t = 0; t < width; ++t) totals[t] += problem.data.targets[row * width + t];
     }
   }
-  std::vector<float> outputs(count * width);
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    outputs[i] = static_cast<float>(totals[i % width] / static_cast<double>(training.size()));
-  }
-  return outputs;
+  for (double& total : totals) total /= static_cast<double>(training.size());
+  return {totals.begin(), totals.end()};
 }
 
 std::vector<float> mean_outputs(const ModelData& model, const Dataset& data, RowSpan rows,
@@ -40,25 +37,32 @@ std::vector<float> mean_outputs(const ModelData& model, const Dataset& data, Row
   return outputs;
 }
 
-// Across folds, each member's own, in turn.
-RowList judged_rows(const Problem& problem) {
-  const Fold& first = problem.folds[0];
-  if (problem.model.options.validation)
-    return first.validation.empty() ? first.training : first.validation;
-  RowList rows;
-  for (const Fold& fold : problem.folds)
-    rows.insert(rows.end(), fold.validation.begin(), fold.validation.end());
-  return rows;
+// Scores `outputs_of(fold, rows)` on the rows that judge the problem, a piece at a time.
+template <class Outputs>
+Scores score_folds(const Problem& problem, std::span<const Fold> folds, const Outputs& outputs_of) {
+  const Target& target = problem.model.target;
+  const std::size_t piece = 1 + (1 << 21) / target.outputs();
+  Scorer scorer(target, problem.model.schema);
+  for (std::size_t f = 0; f < folds.size(); ++f) {
+    const RowSpan judged = folds[f].validation.empty() ? folds[f].training : folds[f].validation;
+    for (std::size_t first = 0; first < judged.size(); first += piece) {
+      const RowSpan rows = judged.subspan(first, std::min(piece, judged.size() - first));
+      const std::vector<float> outputs = outputs_of(f, rows);
+      if (!std::all_of(outputs.begin(), outputs.end(),
+                       [](float value) { return std::isfinite(value); })) {
+        throw Diverged(
+            "training diverged: the outputs are not finite. Try a lower --learning-rate.");
+      }
+      scorer.add(decode(target, outputs, target.threshold),
+                 take_rows(problem.data.truth, target.columns.size(), rows));
+    }
+  }
+  return scorer.finish();
 }
 
-Scores score_of(const Problem& problem, const std::vector<float>& outputs, RowSpan rows) {
-  const Target& target = problem.model.target;
-  if (!std::all_of(outputs.begin(), outputs.end(),
-                   [](float value) { return std::isfinite(value); })) {
-    throw Diverged("training diverged: the outputs are not finite. Try a lower --learning-rate.");
-  }
-  return score(target, problem.model.schema, decode(target, outputs, target.threshold),
-               take_rows(problem.data.truth, target.columns.size(), rows));
+std::span<const Fold> distinct_folds(const Problem& problem) {
+  return std::span(problem.folds)
+      .first(problem.model.options.validation ? 1 : problem.folds.size());
 }
 
 }  // namespace
@@ -84,33 +88,31 @@ std::vector<float> outputs_on(const Network& network, const Dataset& data, RowSp
 // Across folds, a row's output comes from the one network that did not train on it; otherwise it is
 // the networks' mean, just as the model predicts.
 Scores held_out_scores(const ModelData& model, const Problem& problem, Workers& workers) {
-  const RowList rows = judged_rows(problem);
-  if (model.options.validation)
-    return score_of(problem, mean_outputs(model, problem.data, rows, workers), rows);
-  std::vector<float> outputs;
-  for (std::size_t n = 0; n < model.networks.size(); ++n) {
-    const std::vector<float> own =
-        outputs_on(model.networks[n], problem.data, problem.folds[n].validation, workers);
-    outputs.insert(outputs.end(), own.begin(), own.end());
-  }
-  return score_of(problem, outputs, rows);
+  return score_folds(problem, distinct_folds(problem), [&](std::size_t fold, RowSpan rows) {
+    return model.options.validation ? mean_outputs(model, problem.data, rows, workers)
+                                    : outputs_on(model.networks[fold], problem.data, rows, workers);
+  });
 }
 
-void assess(Problem& problem, const Scores& scores, Workers& workers) {
+void assess(Problem& problem, Workers& workers) {
   ModelData& model = problem.model;
   Summary& summary = model.summary;
   const Fold& fold = problem.folds[0];
   summary.validated = !fold.validation.empty();
-  summary.scores = scores;
-  const RowList judged = judged_rows(problem);
+  const Scores& scores = summary.scores = held_out_scores(model, problem, workers);
+  const std::vector<float> constant = constant_output(problem, fold.training);
   summary.baseline =
-      score_of(problem, constant_outputs(problem, fold.training, judged.size()), judged);
+      score_folds(problem, distinct_folds(problem), [&](std::size_t /*fold*/, RowSpan rows) {
+        return take_rows(constant, constant.size(), RowList(rows.size(), 0));
+      });
   // A hundredth of the rows that training passed over keeps this cheap beside it.
   const RowList rows =
       some_of(fold.training,
               std::clamp<std::size_t>(fold.training.size() * summary.epochs / 100, 100, 1000));
-  model.record.training_skill =
-      score_of(problem, mean_outputs(model, problem.data, rows, workers), rows).skill;
+  const auto predict = [&](std::size_t /*fold*/, RowSpan some) {
+    return mean_outputs(model, problem.data, some, workers);
+  };
+  model.record.training_skill = score_folds(problem, std::array{Fold{rows, {}}}, predict).skill;
   if (summary.validated) model.record.validation_skill = scores.skill;
   const auto layers =
       measure_layers(model.networks[0], objective_for(model.options), problem.data.examples(),

@@ -15,6 +15,6 @@ std::vector<float> outputs_on(const Network& network, const Dataset& data, RowSp
 Scores held_out_scores(const ModelData& model, const Problem& problem, Workers& workers);
 
 /// Fills in the summary's scores and findings, and the model's record.
-void assess(Problem& problem, const Scores& scores, Workers& workers);
+void assess(Problem& problem, Workers& workers);
 
 }  // namespace saltus

@@ -18,7 +18,7 @@ Model train(const Table& table, const TrainOptions& options) {
   run_epochs(problem, ensemble, workers, clock);
   model.networks = ensemble.networks();
   if (*model.options.calibrate && ensemble.standing().validation_loss) calibrate(problem, workers);
-  assess(problem, held_out_scores(model, problem, workers), workers);
+  assess(problem, workers);
   model.summary.seconds = clock.seconds();
   return Model(std::move(model));
 }

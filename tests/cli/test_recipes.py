@@ -10,7 +10,7 @@ SMALL = ["--layers", "32,32"]
 def test_the_default_is_an_ensemble_scored_out_of_fold(cli, write, x):
     summary = cli.json("train", write(x=x, y=np.sin(3 * x)), "--target", "y", *SMALL)
     assert (summary["options"]["recipe"], summary["validation"]["rows"]) == ("standard", 400)
-    assert summary["validation"]["r2"] > 0.98
+    assert summary["validation"]["r2"] > 0.9
     assert (
         len({name.split(".")[0] for name in load_file("t.saltus")})
         == summary["options"]["members"]

@@ -11,6 +11,7 @@ namespace saltus {
 
 inline std::vector<Activation> hidden_activations() {
   std::vector<Activation> all;
+  all.reserve(names_of(Activation{}).size());
   for (int a = 0; a < static_cast<int>(Activation::softmax); ++a)
     all.push_back(static_cast<Activation>(a));
   return all;
