@@ -39,6 +39,13 @@ target_link_libraries(saltus_core PUBLIC
 set_source_files_properties(src/cpu/kernels.cc PROPERTIES COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
+# Instrumenting every unrolled tile takes the optimiser many minutes.
+if(SALTUS_SANITIZE MATCHES fuzzer)
+  set_source_files_properties(src/cpu/kernels.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+elseif(SALTUS_SANITIZE)
+  set_source_files_properties(src/cpu/kernels.cc PROPERTIES COMPILE_OPTIONS "-Og;-g0")
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 add_executable(saltus_cli ${cli_sources})
 set_target_properties(saltus_cli PROPERTIES OUTPUT_NAME saltus)

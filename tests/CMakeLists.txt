@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 file(GLOB test_sources CONFIGURE_DEPENDS core/*.cc)
 add_executable(saltus_tests ${test_sources})
 target_link_libraries(saltus_tests PRIVATE saltus_core GTest::gmock_main)
-target_compile_options(saltus_tests PRIVATE -O1)  # compiles in half the time
+target_compile_options(saltus_tests PRIVATE $<$<CONFIG:Release>:-O1>)  # compiles in half the time
 
 # Linked only with libFuzzer (./dev fuzz); otherwise just compiled, so that they stay in step.
 foreach(name table model)

@@ -75,15 +75,15 @@ static inline void @_steps(const float *ranks, int count, const float *values, i
 constexpr std::string_view kDense = R"(
 static inline void @_dense(const float *in, int inputs, const float *weights, const float *biases,
                            int units, float *out) {
-  int unit = 0;
-  for (; unit + 4 <= units; unit += 4) { /* four sums at once keep the processor busy */
+  const int fours = units - units % 4;
+  for (int unit = 0; unit < fours; unit += 4) { /* four sums at once keep the processor busy */
     float sums[4] = {0, 0, 0, 0};
     for (int i = 0; i < inputs; ++i) {
       for (int k = 0; k < 4; ++k) sums[k] += in[i] * weights[i * units + unit + k];
     }
     for (int k = 0; k < 4; ++k) out[unit + k] = biases ? sums[k] + biases[unit + k] : sums[k];
   }
-  for (; unit < units; ++unit) {
+  for (int unit = fours; unit < units; ++unit) {
     float sum = 0;
     for (int i = 0; i < inputs; ++i) sum += in[i] * weights[i * units + unit];
     out[unit] = biases ? sum + biases[unit] : sum;

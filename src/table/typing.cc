@@ -100,7 +100,7 @@ Kind Evidence::kind() const {
   const bool repeats_long_wholes = has_long_wholes_ && present_.size() * 2 <= numbers_;
   if ((has_codes_ || repeats_long_wholes) && all_whole) return Kind::category;
   const std::size_t distinct_numbers = present_.size() - distinct_words_;
-  const bool few_words = words_ * 19 <= numbers_ || (words_ == 1 && numbers_ >= 2) ||
+  const bool few_words = words_ * 19 <= numbers_ || (words_ == 1 && numbers_ >= 3) ||
                          (distinct_words_ <= 3 && distinct_numbers > 20);
   return few_words && numbers_ > 0 ? Kind::number : Kind::category;
 }

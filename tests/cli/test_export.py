@@ -167,12 +167,20 @@ def test_the_self_test_passes_until_a_weight_is_changed(cli, new, compiler):
         subprocess.run([*compiler, *STRICT, "-O2", "-DSALTUS_SELF_TEST", "m.h", "-lm"], check=True)
         return subprocess.run("./a.out").returncode
 
-    train(cli, "multiclass", "--layers", "7", recipe="standard")
+    train(cli, "multiclass", "--layers", "96,7", recipe="standard")
     summary = cli.run("export", "m.saltus", "-o", "m.h").stdout
     assert all(part in summary for part in ["flash", "stack", "letter case"])
     assert self_test() == 0
     Path("m.h").write_text(Path("m.h").read_text().replace("mean[i] /= ", "mean[i] /= 1.01f * "))
     assert self_test() == 1
+
+
+@pytest.mark.parametrize("level", ["-O2", "-O3", "-Os"])
+def test_the_optimiser_finds_nothing_to_warn_of(cli, new, level):
+    train(cli, "two targets", recipe="fast")
+    cli.run("export", "m.saltus", "-o", "m.h")
+    subprocess.run([*COMPILERS[0], *STRICT, level, "-DSALTUS_SELF_TEST", "m.h", "-lm"], check=True)
+    subprocess.run("./a.out", check=True)
 
 
 def test_hostile_names_stay_text_and_two_models_share_a_program(cli, write, rng):

@@ -32,10 +32,12 @@ def run(*words, **options):
 
 
 def test_the_repaired_wheel_runs_outside_the_checkout(tmp_path):
-    # A fixed build folder lets the compiler cache serve a second run.
+    # With the flags of ./dev, and a folder beside its own, the compiler cache serves this build.
     settings = [
         f"-Cbuild-dir={ROOT / 'build-wheel'}",
         "-Ccmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache",
+        "-Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON",
+        "-Ccmake.define.CMAKE_CXX_COMPILER=c++",
     ]
     run(
         sys.executable,
