@@ -89,7 +89,7 @@ def test_a_stand_in_for_missing_is_noticed_and_travels_in_the_model(cli, write, 
 
 def test_without_a_header_the_last_column_is_the_target(cli, x):
     Path("t.csv").write_text("".join(f"{v:.4f}  {v * v:.4f}  {'ab'[int(v > 0)]}\n" for v in x))
-    assert cli.json("train", "t.csv", *QUICK)["rows"] == 400
+    assert cli.json("train", "t.csv", "--recipe", "plain", *QUICK)["rows"] == 400
     assert cli.run("predict", "t.saltus", "-", input="2 4\n").stdout.split()[1].startswith("b,")
 
 
@@ -113,7 +113,7 @@ def test_control_characters_never_reach_the_terminal(cli, write, x):
     write(**{name: np.where(x > 0, "\x07up", "down"), "x": x, "flat\x1b": [1] * 400})
     for words in [
         ["describe", "t.csv"],
-        ["train", "t.csv", "--target", name, "-o", "m.saltus"],
+        ["train", "t.csv", "--target", name, "-o", "m.saltus", "--recipe", "plain", *QUICK],
         ["evaluate", "m.saltus", "t.csv"],
     ]:
         for form in [[], ["--json"]]:

@@ -266,7 +266,7 @@ def test_without_a_target_the_columns_are_listed(cli, write, x):
 
 def test_a_terminal_gets_a_progress_bar(cli, write, x):
     screen, terminal = pty.openpty()
-    command = [cli.path, "train", write(x=x, y=x), "--target", "y", "--epochs", "3"]
+    command = [cli.path, "train", write(x=x, y=x), "--target", "y", "--epochs", "3", *SMALL]
     subprocess.run(command, stderr=terminal, stdout=subprocess.DEVNULL, check=True)
     shown = os.read(screen, 10_000).decode()
     assert all(part in shown for part in ["1/3", "loss", "left"])

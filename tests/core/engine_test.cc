@@ -101,7 +101,7 @@ TEST(Engine, EmbeddingsMatchTheReferenceAndFiniteDifferences) {
                         0,
                         embedding};
       expect_matches_reference(Trial<double>(shape, {Loss::cross_entropy}, 6), 2e-6, 30);
-      expect_matches_reference(Trial<float>(shape, {Loss::cross_entropy}, 150), 2e-5, 2);
+      expect_matches_reference(Trial<float>(shape, {Loss::cross_entropy}, 150), 2e-5, 1);
     }
   });
 }

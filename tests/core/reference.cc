@@ -1,6 +1,7 @@
 #include "reference.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -22,7 +23,10 @@ std::span<const double> block_of(const Shape& shape, std::span<const double> par
 std::vector<double> embed(const Shape& shape, std::span<const double> parameters,
                           std::span<const double> input) {
   const Embedding& embedding = *shape.embedding;
-  const auto part = [&](Role role) { return block_of(shape, parameters, role, 0); };
+  std::array<std::span<const double>, static_cast<int>(Role::scale) + 1> parts;
+  for (const Block& block : blocks_of(shape))
+    parts.at(static_cast<int>(block.role)) = block.in(parameters);
+  const auto part = [&](Role role) { return parts[static_cast<int>(role)]; };
   const std::size_t ranks = embedding.ranks;
   const std::size_t direct = input.size() - embedding.tables.size();
   std::vector<double> values(input.begin(), input.begin() + static_cast<long>(direct));
