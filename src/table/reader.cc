@@ -1,6 +1,7 @@
 #include "table/reader.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <unordered_set>
@@ -39,6 +40,30 @@ bool ends_in_sums(const Table& table) {
     if (terms >= 4 && total != 0) ++sums;
   }
   return sums > 0;
+}
+
+// One thread splits the next batch while the other takes this batch's columns. They change places
+// each turn, so that a batch is taken from the cache in which it was split. The error is the one
+// that a single thread would meet first.
+template <class SplitRows, class TakeColumn>
+void take_turn(Workers& workers, std::size_t turn, std::size_t columns, const SplitRows& split_rows,
+               const TakeColumn& take_column) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::exception_ptr> errors(columns + 1);
+  const auto attempt = [&](std::size_t item) {
+    try {
+      item == columns ? split_rows() : take_column(item);
+    } catch (...) {
+      errors[item] = std::current_exception();
+    }
+  };
+  workers.run(workers.threads(), [&](std::size_t part) {
+    if (part == turn % workers.threads()) attempt(columns);
+    for (std::size_t column = next++; column < columns; column = next++) attempt(column);
+  });
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
 }
 
 }  // namespace
@@ -170,13 +195,12 @@ void TableReader::fill(Batch& batch, std::size_t most_rows, Table& table, const 
   }
 }
 
-// One thread splits the next batch of rows while the others take this batch's columns.
 Table TableReader::read(std::size_t most_rows, const Watch& watch) {
   const std::size_t expected = std::min(most_rows, rows_.expected_rows() * 9 / 8);
   std::vector<ColumnBuilder> builders;
   for (const std::size_t c : places_) builders.emplace_back(rules_[c], cell_rules_, expected);
   Table table = empty_table();
-  constexpr std::size_t kBatchCells = 16'000;
+  constexpr std::size_t kBatchCells = 48'000;
   // An odd capacity keeps the columns from landing in the same sets of the cache.
   Batch current{std::clamp<std::size_t>(kBatchCells / names_.size(), 64,
                                         expected > 0 ? expected + 64 : 1024) |
@@ -184,13 +208,14 @@ Table TableReader::read(std::size_t most_rows, const Watch& watch) {
   Batch next = current;
   fill(current, most_rows, table, watch);
   Workers workers(
-      table.rows < current.capacity ? 1 : std::min<std::size_t>(thread_count(options_.threads), 4));
-  for (; !current.lines.empty(); std::swap(current, next)) {
+      table.rows < current.capacity ? 1 : std::min<std::size_t>(thread_count(options_.threads), 2));
+  for (std::size_t turn = 1; !current.lines.empty(); std::swap(current, next), ++turn) {
     if (options_.interrupted && options_.interrupted()) throw Interrupted();
-    workers.for_each(1 + builders.size(), [&](std::size_t item, std::size_t /*part*/) {
-      if (item == 0) return fill(next, most_rows, table, watch);
-      builders[item - 1].add(&current.cells[(item - 1) * current.capacity], current.lines);
-    });
+    take_turn(
+        workers, turn, builders.size(), [&] { fill(next, most_rows, table, watch); },
+        [&](std::size_t b) {
+          builders[b].add(&current.cells[b * current.capacity], current.lines);
+        });
   }
   const std::string mark = agreed_mark(builders);
   workers.for_each(builders.size(), [&](std::size_t b, std::size_t /*part*/) {

@@ -1,7 +1,6 @@
 #include "table/splitter.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -13,8 +12,8 @@
 namespace saltus {
 namespace {
 
-using Bytes = signed char __attribute__((vector_size(16)));
-constexpr std::size_t kMargin = sizeof(Bytes);
+constexpr std::size_t kMargin = 8;
+constexpr std::uint64_t kOnes = 0x0101010101010101;
 
 bool is_break(char c) { return c == '\n' || c == '\r'; }
 
@@ -53,14 +52,19 @@ inline const char* Splitter::field_end(const char* from) const {
     while (*from != ' ' && *from != '\t' && !is_break(*from)) ++from;
     return from;
   }
-  for (Bytes bytes{};; from += sizeof bytes) {
-    std::memcpy(&bytes, from, sizeof bytes);
-    const Bytes found =
-        (bytes == static_cast<signed char>(separator_)) | (bytes == '\n') | (bytes == '\r');
-    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(found);
-    if ((low | high) == 0) continue;
-    const std::uint64_t is_high = low == 0 ? 1 : 0;  // no branch: field lengths defeat prediction
-    return from + 8 * is_high + std::countr_zero(low | (high & -is_high)) / 8;
+  for (std::uint64_t word = 0;;) {
+    std::memcpy(&word, from, sizeof word);
+    // The top bit of each byte that is the separator or a control character, at least the first.
+    const std::uint64_t others = word ^ (kOnes * static_cast<unsigned char>(separator_));
+    const std::uint64_t found =
+        (((others - kOnes) & ~others) | ((word - kOnes * 14) & ~word)) & (kOnes * 0x80);
+    if (found == 0) {
+      from += sizeof word;
+      continue;
+    }
+    from += std::countr_zero(found) / 8;
+    if (*from == separator_ || is_break(*from)) return from;
+    ++from;
   }
 }
 
@@ -129,9 +133,12 @@ bool Splitter::split(Record& record) {
       at = field_end(start);
       record.fields.emplace_back(start, at - start);
     }
-    if (separator_ == ' ') at = skip_spaces(at);
+    if (*at == separator_ && separator_ != ' ') {
+      ++at;
+      continue;
+    }
+    at = skip_spaces(at);
     if (is_break(*at)) break;
-    if (separator_ != ' ') ++at;
   }
   check_size(record, (at != nullptr ? at : end_) - position_);
   if (at == nullptr || (at + 1 >= end_ && rest_ != nullptr)) return false;
