@@ -20,9 +20,11 @@ include(cmake/Dependencies.cmake)
 include(cmake/Page.cmake)
 
 # Only the multiply-adds that the code asks for are fused, so that results do not vary by inlining.
-add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno)
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  add_compile_options(-fno-semantic-interposition -Wno-restrict)  # GCC 12 misfires on std::string
+  # GCC 12 misfires on std::string.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition;-Wno-restrict>")
 endif()
 if(SALTUS_SANITIZE)
   add_compile_options(-fsanitize=${SALTUS_SANITIZE} -fno-sanitize-recover=all)
@@ -30,14 +32,13 @@ if(SALTUS_SANITIZE)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cc)
+list(FILTER core_sources EXCLUDE REGEX "/src/cuda/[^/]*$")
 add_library(saltus_core OBJECT ${core_sources} ${PROJECT_BINARY_DIR}/page.cc)
 target_include_directories(saltus_core PUBLIC include src)
 target_link_libraries(saltus_core PUBLIC
   Threads::Threads Iconv::Iconv ZLIB::ZLIB hwy::hwy fmt::fmt FastFloat::fast_float
   nlohmann_json::nlohmann_json saltus_deps::utf8proc saltus_deps::xxhash saltus_deps::protozero)
-# Tiles are arrays of vectors, which SVE and RVV forbid; SSSE3 and AVX3_DL would add nothing.
-set_source_files_properties(src/cpu/kernels.cc PROPERTIES COMPILE_DEFINITIONS
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+include(cmake/Cuda.cmake)
 
 # Instrumenting every unrolled tile takes the optimiser many minutes.
 if(SALTUS_SANITIZE MATCHES fuzzer)
@@ -71,6 +72,8 @@ include(cmake/Install.cmake)
 if(SALTUS_DEVELOP)
   add_executable(saltus_bench bench/engine.cc)
   target_link_libraries(saltus_bench PRIVATE saltus_core)
+  add_executable(saltus_calls bench/calls.cc)
+  target_link_libraries(saltus_calls PRIVATE saltus_core)
   add_subdirectory(examples/cpp)
   add_subdirectory(tests)
 endif()

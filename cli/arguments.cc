@@ -142,6 +142,7 @@ class Parser {
     flags("threshold", args_.predicting.threshold,
           "The probability from which the positive label is chosen");
     flags("threads", args_.predicting.threads, "Most threads to use (default: the cores allowed)");
+    flags("device", args_.predicting.device, "Where the networks run (default: cpu)");
   }
 
   void add_train() {

@@ -65,16 +65,10 @@ void run_explain(Arguments& arguments) {
 
 void run_activations(Arguments& arguments) {
   check_outputs(arguments, {arguments.report});
-  const auto all = names_of(Activation{});
-  if (arguments.names.empty()) arguments.names.assign(all.begin(), all.end());
-  std::vector<ActivationReport> reports;
-  for (const std::string& item : arguments.names) {
-    for (const std::string& name : split(item, ',')) {
-      reports.push_back(describe(choice_named<Activation>(name), arguments.points,
-                                 arguments.training.leaky_slope.value_or(0.01)));
-    }
-  }
-  present(arguments, reports);
+  Names names;
+  for (const std::string& item : arguments.names) append(names, split(item, ','));
+  present(arguments, describe_activations(names, arguments.points,
+                                          arguments.training.leaky_slope.value_or(kLeakySlope)));
 }
 
 }  // namespace saltus::cli

@@ -3,6 +3,9 @@
 #include <csignal>
 #include <cstdio>
 #include <new>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "arguments.h"
 #include "base/files.h"
@@ -29,6 +32,11 @@ int main(int count, char** words) {
       std::signal(signal, SIG_IGN);  // as under nohup
   }
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error that can be reported
+#ifdef __GLIBC__
+  // Fresh pages are much of the cost of a short run, so the memory of a model's file is reused.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
   try {
     if (auto arguments = saltus::cli::parse_arguments(count, words)) arguments->command(*arguments);
     return 0;

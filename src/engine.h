@@ -1,4 +1,4 @@
-// The only device boundary: training steps and forward passes, in float or double.
+// The only device boundary: training steps and forward passes.
 // The same call gives the same bits on any number of threads.
 #pragma once
 
@@ -25,11 +25,13 @@ struct Inputs {
   const std::int32_t* columns = nullptr;
 };
 
+/// A learner may keep a copy, so they must not change while one that has seen them lives.
 template <class T>
 struct Examples {
   Inputs<T> inputs{};
   const T* targets = nullptr;  // [rows, outputs]; for softmax, [rows] of class numbers
   const T* weights = nullptr;  // [rows]; null weighs each row 1
+  std::size_t rows = 0;
 };
 
 /// The numbers that each row has in Examples::targets.
@@ -130,6 +132,45 @@ class Predictor {
   virtual void forward(const Inputs<T>& inputs, std::size_t first, std::size_t count,
                        std::size_t layer, T* out, Scratch& scratch) const = 0;
 };
+
+/// An epoch for one network, and then its loss on the `judged` rows, if there are any.
+struct Lesson {
+  Learner<float>* learner = nullptr;
+  Examples<float> examples{};
+  Epoch epoch{};
+  RowSpan judged{};
+  EpochResult result{};
+  double judged_loss = 0;
+};
+
+/// A device. It works in float, on dense rows.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  virtual std::unique_ptr<Learner<float>> learner(const Shape& shape, const Objective& objective,
+                                                  const Descent& descent,
+                                                  const LearnerState<float>& start) const = 0;
+  virtual std::unique_ptr<Predictor<float>> predictor(const Shape& shape,
+                                                      std::span<const float> parameters) const = 0;
+  /// Gives the lessons side by side, to learners that it made. No result depends on the others.
+  virtual void teach(std::span<Lesson> lessons, Workers& workers) const = 0;
+
+  /// How many lessons keep it busy. At 1, threads do better to teach apart than to wait for
+  /// each other at each epoch.
+  virtual std::size_t lessons_at_once() const = 0;
+  /// How many rows repay a call to a predictor.
+  virtual std::size_t rows_at_once() const = 0;
+};
+
+const Engine& cpu_engine();
+/// Throws if there is no usable GPU.
+const Engine& cuda_engine();
+inline const Engine& engine_of(Device device) {
+  return device == Device::cuda ? cuda_engine() : cpu_engine();
+}
+
+// The CPU also works in double, on sparse rows, and with every field of an Objective.
 
 template <class T>
 std::unique_ptr<Learner<T>> make_learner(const Shape& shape, const Objective& objective,

@@ -26,10 +26,18 @@ constexpr auto names_of(Activation /*tag*/) {
                    "hard_swish", "sine", "softmax", "exp");
 }
 
+constexpr bool is_output_only(Activation activation) { return activation >= Activation::softmax; }
+constexpr double kLeakySlope = 0.01;
+
 enum class Task { binary, multiclass, multilabel, regression };
 constexpr auto names_of(Task /*tag*/) {
   return spellings("binary", "multiclass", "multilabel", "regression");
 }
+
+/// Whether each output is a probability that a threshold turns into a label.
+constexpr bool has_threshold(Task task) { return task == Task::binary || task == Task::multilabel; }
+/// Whether a row gets one label among several.
+constexpr bool is_one_choice(Task task) { return task == Task::binary || task == Task::multiclass; }
 
 enum class Loss { cross_entropy, squared, absolute, huber, poisson, quantile };
 constexpr auto names_of(Loss /*tag*/) {
@@ -55,16 +63,19 @@ constexpr auto names_of(Scaling /*tag*/) { return spellings("robust", "standard"
 enum class Split { stratified, ordered, grouped };
 constexpr auto names_of(Split /*tag*/) { return spellings("stratified", "ordered", "grouped"); }
 
-enum class Recipe { plain, fast, standard };
-constexpr auto names_of(Recipe /*tag*/) { return spellings("plain", "fast", "standard"); }
+enum class Recipe { plain, fast, standard, best };
+constexpr auto names_of(Recipe /*tag*/) { return spellings("plain", "fast", "standard", "best"); }
+
+enum class Device { cpu, cuda };
+constexpr auto names_of(Device /*tag*/) { return spellings("cpu", "cuda"); }
 
 enum class Kind { number, category, date, ignored };
 constexpr auto names_of(Kind /*tag*/) { return spellings("number", "category", "date", "ignored"); }
 
 /// Why training ended.
-enum class Ending { epochs, patience, target_loss, time_limit, callback };
+enum class Ending { epochs, patience, target_loss, time_limit, callback, trials };
 constexpr auto names_of(Ending /*tag*/) {
-  return spellings("epochs", "patience", "target_loss", "time_limit", "callback");
+  return spellings("epochs", "patience", "target_loss", "time_limit", "callback", "trials");
 }
 
 template <class T>

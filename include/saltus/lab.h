@@ -136,6 +136,10 @@ struct ActivationReport {
 
 /// Softmax takes the points as one vector. With no points, it gives an even grid from -6 to 6.
 ActivationReport describe(Activation activation, const std::vector<double>& points = {},
-                          double leaky_slope = 0.01);
+                          double leaky_slope = kLeakySlope);
+/// The same for each of the named activations, or for all if none is named.
+std::vector<ActivationReport> describe_activations(Names names,
+                                                   const std::vector<double>& points = {},
+                                                   double leaky_slope = kLeakySlope);
 
 }  // namespace saltus

@@ -19,6 +19,7 @@ struct PredictOptions {
   Names keep{};       ///< Input columns that `predict_file` copies in front of its own.
   bool json = false;  ///< `predict_file` writes a JSON list of rows, not CSV.
   std::function<bool()> interrupted{};
+  Device device = Device::cpu;
 };
 
 struct ModelData;
@@ -40,8 +41,10 @@ class Model {
   Names features() const;
   /// Sorted, and spelled as in the training table; none for a regression.
   const std::vector<std::string>& labels(std::size_t target = 0) const;
-  /// The options it was trained with, the recipe's among them.
+  /// The options it was trained with, the recipe's among them. After a search, the first winner's.
   const TrainOptions& options() const;
+  /// Only from the best recipe.
+  const std::optional<Search>& search() const;
   /// Empty in a loaded model.
   const Summary& summary() const;
   /// The dense layers of its first network.
@@ -52,6 +55,7 @@ class Model {
   Predictions predict(const Table& table, const PredictOptions& options = {}) const;
   Scores evaluate(const Table& table, const PredictOptions& options = {}) const;
   /// The outputs of a hidden layer (from 0), as [rows, units]; an ensemble's stand side by side.
+  /// Layers count as in the first network; one of another depth gives the nearest that it has.
   std::vector<float> hidden(const Table& table, std::size_t layer) const;
 
   /// Writes predictions as CSV, a piece of `input` at a time, and returns the warnings.

@@ -46,6 +46,8 @@ struct TrainOptions {
   std::optional<bool> bias{};
   std::optional<Init> init{};
   std::optional<bool> embeddings{};
+  std::optional<int> embedding_steps{};
+  std::optional<double> embedding_frequency{};
   std::optional<bool> blend{};
   std::optional<int> members{};
   std::optional<bool> calibrate{};
@@ -71,12 +73,14 @@ struct TrainOptions {
   std::optional<int> patience{};
   std::optional<double> target_loss{};
   std::optional<double> time_limit{};
+  std::optional<int> trials{};
   std::optional<double> validation{};
   std::optional<Split> split{};
   std::string group{};
   std::uint64_t seed = 0;
 
   int threads = 0;
+  Device device = Device::cpu;
   std::string checkpoint{};
   std::string resume{};
 
@@ -86,6 +90,7 @@ struct TrainOptions {
   /// Rows to validate on, in place of a share of the training table.
   const Table* validation_table = nullptr;
   /// Called after each epoch; false ends training, which keeps the best weights so far.
+  /// A search calls it after each network instead, from one thread at a time.
   std::function<bool(const EpochReport&)> on_epoch{};
   /// Polled on the calling thread, within epochs too; on true, Interrupted is thrown.
   std::function<bool()> interrupted{};
@@ -111,6 +116,10 @@ void visit_model_options(Options& o, Visit&& visit) {
   visit("init", o.init, "How starting weights are drawn");
   visit("embeddings", o.embeddings,
         "Whether numbers and many-valued categories get learned embeddings");
+  visit("embedding_steps", o.embedding_steps,
+        "Straight pieces in each number's embedding (default: by the rows)");
+  visit("embedding_frequency", o.embedding_frequency,
+        "The spread of the embedding's starting frequencies (default: by the rows)");
   visit("blend", o.blend, "Whether each hidden unit learns how much of its activation to apply");
   visit("members", o.members,
         "Networks to average; unless --validation is given, one for each fold");
@@ -134,6 +143,8 @@ void visit_model_options(Options& o, Visit&& visit) {
   visit("patience", o.patience, "Stop after this many epochs with no better validation loss");
   visit("target_loss", o.target_loss, "Stop when an epoch's mean training loss is this low");
   visit("time_limit", o.time_limit, "Stop after this many seconds");
+  visit("trials", o.trials,
+        "Settings that the best recipe tries (default: 24, without --time-limit)");
   visit("validation", o.validation, "The share of rows held out; 0 trains on all of them");
   visit("split", o.split, "How held-out rows are chosen");
   visit("group", o.group, "A column whose equal values must stay on one side of a split");
@@ -144,8 +155,22 @@ void visit_model_options(Options& o, Visit&& visit) {
 template <class Options, class Visit>
 void visit_run_options(Options& o, Visit&& visit) {
   visit("threads", o.threads, "Most threads to use (default: the cores allowed)");
+  visit("device", o.device, "Where the networks run (default: cpu)");
   visit("checkpoint", o.checkpoint, "A file in which to keep the state of training");
   visit("resume", o.resume, "A checkpoint to continue from");
+}
+
+/// Calls `visit(name, member pointer)` for each option that the best recipe draws.
+template <class Visit>
+void visit_drawn_options(Visit&& visit) {
+  visit("layers", &TrainOptions::layers);
+  visit("activation", &TrainOptions::activation);
+  visit("learning_rate", &TrainOptions::learning_rate);
+  visit("weight_decay", &TrainOptions::weight_decay);
+  visit("dropout", &TrainOptions::dropout);
+  visit("epochs", &TrainOptions::epochs);
+  visit("embedding_steps", &TrainOptions::embedding_steps);
+  visit("embedding_frequency", &TrainOptions::embedding_frequency);
 }
 
 }  // namespace saltus

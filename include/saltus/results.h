@@ -85,6 +85,23 @@ struct Finding {
   bool serious = false;
 };
 
+/// A trial whose networks are in the model.
+struct Winner {
+  std::size_t trial = 0;   ///< Trial 0 has the standard recipe's settings.
+  TrainOptions options{};  ///< Only those of visit_drawn_options.
+  std::optional<double> loss{};
+};
+
+/// What the best recipe tried and chose. Its losses are on the held-out rows then, and absent if
+/// time ran out before any trial had all its folds.
+struct Search {
+  std::size_t trials = 0;
+  std::size_t networks = 0;  ///< Trained, over all the trials.
+  std::optional<double> standard_loss{};
+  std::optional<double> loss{};   ///< Of the winners together.
+  std::vector<Winner> winners{};  ///< In the order of the model's networks.
+};
+
 /// What happened in training.
 struct Summary {
   bool task_guessed = false;

@@ -9,5 +9,6 @@
 #include "saltus/lab.h"
 #include "saltus/model.h"
 #include "saltus/report.h"
+#include "saltus/row_predictor.h"
 #include "saltus/table.h"
 #include "saltus/train.h"

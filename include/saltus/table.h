@@ -41,6 +41,10 @@ class Numbers {
       : floats_(first), size_(size), stride_(stride) {}
 
   std::size_t size() const { return size_; }
+  /// The first value, as whichever type they have; the other is null.
+  const double* doubles() const { return doubles_; }
+  const float* floats() const { return floats_; }
+  std::ptrdiff_t stride() const { return stride_; }
   double operator[](std::size_t row) const {
     const std::ptrdiff_t at = static_cast<std::ptrdiff_t>(row) * stride_;
     return floats_ != nullptr ? floats_[at] : doubles_[at];

@@ -14,7 +14,7 @@ Model train(const Table& table, const TrainOptions& options);
 /// `classes` declares labels that the chunk may lack. The default recipe is `plain`.
 Model partial_fit(const Table& chunk, const TrainOptions& options, const Names& classes = {});
 /// A model that has had one more epoch, on `chunk`. Of the options, only `learning_rate`,
-/// `sample_weight`, `threads` and `interrupted` count; the rest are the model's.
+/// `sample_weight`, `threads`, `device` and `interrupted` count; the rest are the model's.
 Model partial_fit(const Model& model, const Table& chunk, const TrainOptions& options = {});
 
 struct CrossValidation {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "saltus/saltus.h"
+#include "train/train.h"
 
 // In Python a choice is its name, and Names are a list.
 namespace nanobind::detail {
@@ -46,6 +47,11 @@ void bind_tables(nb::module_& module);
 void bind_models(nb::module_& module);
 void bind_lab(nb::module_& module);
 void bind_engine(nb::module_& module);
+void bind_rows(nb::module_& module);
+void bind_search(nb::module_& module);
+
+/// Passes each round to a Python function, which must outlive the result; empty for None.
+Dispatch dispatch_through(const nb::object& function);
 
 /// True once a signal handler has raised, as on Ctrl-C. It takes the GIL, but only now and then.
 std::function<bool()> signal_watch();
@@ -59,6 +65,8 @@ auto without_gil(const Work& work) {
   const nb::gil_scoped_release release;
   return work();
 }
+
+inline nb::bytes bytes_of(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
 /// A NumPy array that owns `values`.
 template <class T>

@@ -92,7 +92,8 @@ class Session {
         targets_(targets),
         weights_(weights),
         size_(parameter_count(shape)),
-        examples_{rows.inputs(shape), targets.data(), weights ? weights->data() : nullptr},
+        examples_{rows.inputs(shape), targets.data(), weights ? weights->data() : nullptr,
+                  rows.count},
         learner_(make_learner<T>(shape, objective, descent, {})),
         workers_(thread_count(threads)) {
     require(targets.size() == rows.count * target_count(shape) &&

@@ -33,15 +33,8 @@ void bind_lab(nb::module_& module) {
     return views_of([&] { return compare(table, options, {seeds, sample}); });
   });
   module.def("describe_activations",
-             [](Names names, const std::vector<double>& points, double leaky_slope) {
-               const auto all = names_of(Activation{});
-               if (names.empty()) names.assign(all.begin(), all.end());
-               return views_of([&] {
-                 std::vector<ActivationReport> reports;
-                 for (const std::string& name : names)
-                   reports.push_back(describe(choice_named<Activation>(name), points, leaky_slope));
-                 return reports;
-               });
+             [](const Names& names, const std::vector<double>& points, double leaky_slope) {
+               return views_of([&] { return describe_activations(names, points, leaky_slope); });
              });
 }
 

@@ -24,7 +24,7 @@ nb::list history(const Model& model) {
 }
 
 Model fit(const Table& table, const nb::dict& values, const Table* validation,
-          const nb::object& callback) {
+          const nb::object& callback, const nb::object& cluster) {
   TrainOptions options = train_options(values);
   options.validation_table = validation;
   options.record_gradients = true;  // for a later report
@@ -35,13 +35,17 @@ Model fit(const Table& table, const nb::dict& values, const Table* validation,
       return answer.is_none() || nb::bool_(answer);
     };
   }
-  return without_gil([&] { return train(table, options); });
+  const Dispatch dispatch = dispatch_through(cluster);
+  return without_gil([&] { return train_each({&table, 1}, options, dispatch)[0]; });
 }
 
 nb::tuple predict(const Model& model, const Table& table, std::optional<double> threshold,
-                  int threads) {
-  const PredictOptions options{
-      .threshold = threshold, .threads = threads, .interrupted = signal_watch()};
+                  const nb::dict& run) {
+  const TrainOptions given = train_options(run);
+  const PredictOptions options{.threshold = threshold,
+                               .threads = given.threads,
+                               .interrupted = given.interrupted,
+                               .device = given.device};
   Predictions result = without_gil([&] { return model.predict(table, options); });
   return nb::make_tuple(to_array(std::move(result.values), {result.rows, result.targets}),
                         to_array(std::move(result.probabilities), {result.rows, result.classes}),
@@ -63,8 +67,6 @@ Names inputs(const Model& model) {
   return names;
 }
 
-nb::bytes bytes_of(const std::string& text) { return nb::bytes(text.data(), text.size()); }
-
 }  // namespace
 
 void bind_models(nb::module_& module) {
@@ -83,7 +85,7 @@ void bind_models(nb::module_& module) {
           "has_numeric_labels",
           [](const Model& model) { return model.data().target.columns[0].has_numeric_labels; })
       .def("labels", &Model::labels)
-      .def("predict", predict, "table"_a, "threshold"_a.none(), "threads"_a)
+      .def("predict", predict, "table"_a, "threshold"_a.none(), "run"_a)
       .def("hidden", hidden)
       .def("export", export_model, unlocked)
       .def("save", &Model::save, unlocked)
@@ -94,7 +96,8 @@ void bind_models(nb::module_& module) {
   module.def("load", &Model::load, unlocked);
   module.def("import_model", import_model, unlocked);
   module.def("import_json", import_json, unlocked);
-  module.def("train", fit, "table"_a, "options"_a, "validation"_a.none(), "callback"_a.none());
+  module.def("train", fit, "table"_a, "options"_a, "validation"_a.none(), "callback"_a.none(),
+             "dispatch"_a.none());
   module.def("begin_fit", [](const Table& table, const nb::dict& values, const Names& classes) {
     const TrainOptions options = train_options(values);
     return without_gil([&] { return partial_fit(table, options, classes); });

@@ -44,4 +44,6 @@ NB_MODULE(_core, module) {
   bind_models(module);
   bind_lab(module);
   bind_engine(module);
+  bind_rows(module);
+  bind_search(module);
 }

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from typing_extensions import Self
 
 from saltus import _core
+from saltus._cluster import Dispatch
 from saltus._messages import reword, warn
 from saltus._options import Options, Path, native_options
 from saltus._report import Report
@@ -28,6 +29,7 @@ from saltus._tables import (
 )
 from saltus._threads import thread_count
 
+FEW_ROWS = 16
 Callback = Callable[[dict[str, Any]], bool | None]
 
 
@@ -35,6 +37,7 @@ class Estimator(Options, BaseEstimator):
     """What Classifier and Regressor share."""
 
     _model: _core.Model
+    _few: "_Few | None" = None
 
     def fit(
         self,
@@ -59,7 +62,8 @@ class Estimator(Options, BaseEstimator):
             names = self._names_for(features, names, options["named"])
             validation = features.table(names, without=options["target"])
             self._add_targets(validation, options["target"], self._check_target(y_val))
-        return self._adopt(_core.train(table, options, validation, callback), targets)
+        dispatch = Dispatch.if_chosen() if self.recipe == "best" else None
+        return self._adopt(_core.train(table, options, validation, callback, dispatch), targets)
 
     def hidden(self, X: Any, layer: int = -1) -> NDArray[Any]:
         """A hidden layer's outputs, as [rows, units]; an ensemble's stand side by side."""
@@ -92,6 +96,15 @@ class Estimator(Options, BaseEstimator):
         """One row's prediction, worked through. `row` counts from 0."""
         table = self._table(X)
         return Report(*_core.explain(self._model, table, range(table.rows)[row], target))
+
+    def __getstate__(self) -> dict[str, Any]:
+        derived = ("_few", "_labels", "_order")
+        return {name: part for name, part in super().__getstate__().items() if name not in derived}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self.__sklearn_is_fitted__():
+            self._prepare_to_predict()
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
@@ -154,6 +167,7 @@ class Estimator(Options, BaseEstimator):
             )
             _add_weights(table, options["sample_weight"], sample_weight)
         self._model = _core.continue_fit(self._model, table, options)
+        self._prepare_to_predict()
         epoch = {**self._model.history[0], "epoch": len(self.history_["epoch"]) + 1}
         for key, value in epoch.items():
             self.history_[key].append(value)
@@ -173,6 +187,7 @@ class Estimator(Options, BaseEstimator):
         if model.named:
             self.feature_names_in_ = np.array(model.inputs, dtype=object)
         self._note_targets(targets)
+        self._prepare_to_predict()
         if summary["rows_without_target"]:
             messages.append(
                 f"left out {summary['rows_without_target']} rows with a missing target."
@@ -184,6 +199,9 @@ class Estimator(Options, BaseEstimator):
 
     def _note_targets(self, targets: NDArray[Any] | None) -> None:
         raise NotImplementedError
+
+    def _prepare_to_predict(self) -> None:
+        self._few = _Few(self._model)
 
     def _names_for(self, features: Features, known: list[str], named: bool) -> list[str]:
         """Columns go by name if both sides have names, and otherwise by position."""
@@ -202,13 +220,31 @@ class Estimator(Options, BaseEstimator):
         names = self._names_for(features, self._model.inputs, self._model.named)
         return features.table(names, without=self._model.targets)
 
-    def _predict(self, X: Any, threshold: float | None = None) -> tuple[NDArray[Any], NDArray[Any]]:
-        table = self._table(X)
-        values, probabilities, messages = self._model.predict(
-            table, threshold, thread_count(self.n_jobs)
-        )
+    def _predict(
+        self, X: Any, wants_values: bool, threshold: float | None = None, dtype: Any = np.float64
+    ) -> NDArray[Any]:
+        """The values, with no second axis for one target; or else the probabilities."""
+        is_few = type(X) is np.ndarray and X.ndim == 2 and 0 < len(X) <= FEW_ROWS
+        if is_few and self.device is None and (few := self._few) and threshold in few.thresholds:
+            width = few.widths[wants_values]
+            out = np.empty(len(X) if width == 1 else (len(X), width), dtype)
+            if few.fill(X, out, wants_values):
+                return out
+        table, run = self._table(X), {"threads": thread_count(self.n_jobs), "device": self.device}
+        values, probabilities, messages = self._model.predict(table, threshold, run)
         warn(messages)
-        return values, probabilities
+        out = (values if wants_values else probabilities).astype(dtype, copy=False)
+        return out.ravel() if out.shape[1] == 1 else out
+
+
+class _Few:
+    """The short way to a model's predictions."""
+
+    def __init__(self, model: _core.Model) -> None:
+        self.fill = _core.FewRows(model).fill
+        self.thresholds = (None, model.options["threshold"])
+        targets = len(model.targets)
+        self.widths = (len(model.labels(0)) if targets == 1 else targets, targets)
 
 
 def _add_weights(table: _core.Table, name: str, sample_weight: Any) -> None:
@@ -237,19 +273,14 @@ class Classifier(ClassifierMixin, Estimator):
         return self._partial_fit(X, y, sample_weight, classes)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        positions = self._predict(X, self.threshold)[0].astype(np.intp)
-        if positions.shape[1] > 1:
-            return self._flags[positions]
-        return self.classes_[self._class_of_label[positions[:, 0]]]
+        positions = self._predict(X, True, self.threshold, np.intp)
+        labels: NDArray[Any] = self._labels[positions]
+        return labels
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
         """[rows, classes] in the order of `classes_`; for multi-label, a column for each."""
-        values, probabilities = self._predict(X)
-        return (
-            probabilities
-            if values.shape[1] > 1
-            else probabilities[:, np.argsort(self._class_of_label)]
-        )
+        probabilities = self._predict(X, False)
+        return probabilities if self._order is None else probabilities[:, self._order]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -294,6 +325,13 @@ class Classifier(ClassifierMixin, Estimator):
         positions = {label_text(label): i for i, label in enumerate(self.classes_)}
         self._class_of_label = np.array([positions[label] for label in labels])
 
+    def _prepare_to_predict(self) -> None:
+        super()._prepare_to_predict()
+        is_multilabel, self._order = self._model.task == "multilabel", None
+        self._labels = self._flags if is_multilabel else self.classes_[self._class_of_label]
+        if not is_multilabel and (np.diff(self._class_of_label) < 0).any():
+            self._order = np.argsort(self._class_of_label)
+
 
 def _distinct(targets: NDArray[Any]) -> NDArray[Any]:
     return np.unique(targets[~is_blank(targets)])
@@ -328,8 +366,7 @@ class Regressor(RegressorMixin, Estimator):
         return self._partial_fit(X, y, sample_weight)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        values = self._predict(X)[0]
-        return values[:, 0] if values.shape[1] == 1 else values
+        return self._predict(X, True)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -20,6 +20,9 @@ def _estimator_for(model: _core.Model, classes: Any = None) -> Classifier | Regr
     # Each of these is an error beside any other loss, even at its default.
     for name, loss in [("huber_delta", "huber"), ("quantile", "quantile")]:
         stored[name] = stored[name] if stored["loss"] == loss else None
+    # A new search must be free to draw these again.
+    for winner in json.loads(model.summary).get("search", {}).get("winners", [])[:1]:
+        stored.update(dict.fromkeys(winner.keys() - {"loss"}))
     given = {field.name: stored.get(field.name) for field in fields(kind)}
     kept = {
         name: value for name, value in given.items() if name == "layers" or value not in ("", [])

@@ -93,9 +93,6 @@ class MLPClassifier(ClassifierMixin, Perceptron):
         tags.classifier_tags.multi_label = True
         return tags
 
-    def _hidden_sizes(self) -> int | Sequence[int]:
-        return self.hidden_layer_sizes
-
     def _learn_classes(self, y: Any) -> None:
         self._binarizer = LabelBinarizer().fit(y)
         self.classes_ = self._binarizer.classes_
@@ -169,9 +166,6 @@ class MLPRegressor(RegressorMixin, Perceptron):
     def predict(self, X: Any) -> NDArray[Any]:
         outputs = _outputs(self, X)
         return outputs[:, 0] if outputs.shape[1] == 1 else outputs
-
-    def _hidden_sizes(self) -> int | Sequence[int]:
-        return self.hidden_layer_sizes
 
     def _prepare(self, X: Any, y: Any, *, first: bool) -> tuple[Any, NDArray[Any]]:
         X, y = _checked(self, X, y, reset=first, y_numeric=True)

@@ -1,7 +1,6 @@
 """scikit-learn's parameters, row order and stopping rules, round the engine's epoch."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -74,9 +73,6 @@ class Perceptron(Weights, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _hidden_sizes(self) -> int | Sequence[int]:
-        raise NotImplementedError
-
     def _prepare(self, X: Any, y: Any, *, first: bool) -> tuple[Any, NDArray[Any]]:
         """Checks the data, sets `out_activation_`, and gives y as [rows, outputs]."""
         raise NotImplementedError
@@ -94,7 +90,7 @@ class Perceptron(Weights, BaseEstimator):
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, *, incremental: bool) -> Self:
         self._validate_params()
-        hidden = np.atleast_1d(self._hidden_sizes()).tolist()
+        hidden = np.atleast_1d(self.hidden_layer_sizes).tolist()
         if any(units <= 0 for units in hidden):
             raise ValueError(f"hidden_layer_sizes must be > 0, got {hidden}.")
         if self.early_stopping and incremental:

@@ -1,6 +1,7 @@
 """Between scikit-learn's lists of arrays and the engine's flat parameters and rows."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ def engine_rows(X: Any, dtype: Any) -> "_core._Rows":
 class Weights:
     """The fitted attributes that hold a network."""
 
+    hidden_layer_sizes: int | Sequence[int]
     activation: str
     out_activation_: str
     coefs_: list[NDArray[Any]]

@@ -26,6 +26,8 @@ class Options:
     bias: bool | None = None
     init: str | None = None
     embeddings: bool | None = None
+    embedding_steps: int | None = None
+    embedding_frequency: float | None = None
     blend: bool | None = None
     members: int | None = None
     weights: Sequence[Mapping[str, Any]] | None = None
@@ -45,9 +47,11 @@ class Options:
     patience: int | None = None
     target_loss: float | None = None
     time_limit: float | None = None
+    trials: int | None = None
     validation: float | None = None
     split: str | None = None
     group: str | None = None
+    device: str | None = None
     checkpoint: Path | None = None
     resume: Path | None = None
     ignore: Columns = None

@@ -27,7 +27,7 @@ class Features:
         self.names: list[str] | None = None
         if type(X) is not np.ndarray and nw.dependencies.is_into_dataframe(X):
             self.frame = nw.from_native(X, eager_only=True)
-            self.rows, self.width = self.frame.shape
+            self.width = self.frame.shape[1]
             if all(isinstance(name, str) for name in self.frame.columns):
                 self.names = list(self.frame.columns)
             return
@@ -39,7 +39,7 @@ class Features:
                 input_name="X",
             )
         self.array: NDArray[Any] = X
-        self.rows, self.width = X.shape
+        self.width = X.shape[1]
 
     def table(
         self, names: Sequence[str], *, named: bool = True, without: Sequence[str] = ()

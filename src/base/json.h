@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "saltus/options.h"
+#include "saltus/choices.h"
 
 template <saltus::Choice T>
 struct nlohmann::adl_serializer<T> {
@@ -33,20 +33,5 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 namespace saltus {
 
 using Json = nlohmann::json;
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochReport, epoch, epochs, loss, validation_loss, learning_rate,
-                                   seconds, gradients)
-
-inline void to_json(Json& json, const TrainOptions& options) {
-  visit_model_options(options, [&](const char* name, const auto& field, const char* /*help*/) {
-    json[name] = field;
-  });
-}
-
-inline void from_json(const Json& json, TrainOptions& options) {
-  visit_model_options(options, [&](const char* name, auto& field, const char* /*help*/) {
-    if (json.contains(name)) json.at(name).get_to(field);
-  });
-}
 
 }  // namespace saltus

@@ -12,14 +12,14 @@ namespace saltus {
 /// SplitMix64.
 class Random {
  public:
-  explicit Random(std::uint64_t seed) : state_(seed) {}
+  explicit constexpr Random(std::uint64_t seed) : state_(seed) {}
 
   /// An independent stream for each `purpose`; this one does not advance.
-  Random fork(std::uint64_t purpose) const {
+  constexpr Random fork(std::uint64_t purpose) const {
     return Random(Random(Random(state_).next() ^ purpose).next());
   }
 
-  std::uint64_t next() {
+  constexpr std::uint64_t next() {
     std::uint64_t z = state_ += 0x9e3779b97f4a7c15;
     z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
     z = (z ^ (z >> 27)) * 0x94d049bb133111eb;

@@ -1,10 +1,14 @@
 // Selections of rows, by number.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <span>
 #include <vector>
+
+#include "base/random.h"
 
 namespace saltus {
 
@@ -15,6 +19,30 @@ inline RowList all_rows(std::size_t count) {
   RowList rows(count);
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
+}
+
+/// At most `most` of the rows, drawn at random and in a random order.
+inline RowList some_of(RowList rows, std::size_t most) {
+  Random random(0);
+  most = std::min(most, rows.size());
+  for (std::size_t i = 0; i < most; ++i)
+    std::swap(rows[i], rows[i + random.below(rows.size() - i)]);
+  rows.resize(most);
+  return rows;
+}
+
+/// Evenly spaced rows, up to about `most` of them.
+inline RowList thinned(RowSpan rows, std::size_t most) {
+  RowList some;
+  const std::size_t gap = 1 + rows.size() / (most + 1);
+  for (std::size_t r = 0; r < rows.size(); r += gap) some.push_back(rows[r]);
+  return some;
+}
+
+inline bool all_finite(std::span<const float> values) {
+  int bad = 0;  // with no early exit, the loop is vectorised
+  for (const float value : values) bad |= static_cast<int>(!std::isfinite(value));
+  return bad == 0;
 }
 
 /// The chosen rows of a row-major matrix.

@@ -29,14 +29,10 @@ void Embedder<T>::for_each_step(std::size_t rows, const Visit& visit) {
   if (embedding_.steps == 0) return;
   const std::size_t ranks = embedding_.ranks;
   const Slot slot = layout_.embedding.steps;
-  const auto last = static_cast<T>(embedding_.steps);
-  const auto per_rank = static_cast<T>(0.5 / Embedding::kRankLimit) * last;
   for (std::size_t row = 0; row < rows; ++row) {
     const T* rank = &inputs_[row * input_stride_ + direct_ - ranks];
     for (std::size_t r = 0; r < ranks; ++r) {
-      const T place = std::max(T{0}, std::min(rank[r] * per_rank + last / 2, last));  // 0 for NaN
-      const auto below = std::min<std::size_t>(static_cast<int>(place), embedding_.steps - 1);
-      const T share = place - static_cast<T>(static_cast<int>(below));
+      const auto [below, share] = StepPlace(rank[r], static_cast<int>(embedding_.steps));
       for (std::size_t o = 0; o < Embedding::kRankOutputs; ++o) {
         visit(row * stride_ + direct_ + o * ranks + r,
               slot.offset + (o * ranks + r) * slot.stride + below, share);

@@ -6,35 +6,14 @@
 #define SALTUS_CPU_EMBEDDING_INL_H
 #endif
 
-#include <array>
-
 #include "cpu/buffer.h"
-#include "cpu/vector-inl.h"
+#include "cpu/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace saltus::cpu::HWY_NAMESPACE {
 
 constexpr std::size_t kWaves = Embedding::kWaves;
 constexpr std::size_t kWaveOutputs = Embedding::kRankOutputs;
-
-/// cos(2π turns) and its derivative, from a Chebyshev fit that is within 2e-8 of the cosine.
-template <class V>
-HWY_INLINE std::pair<V, V> cosine_of_turns(V turns) {
-  constexpr std::array kTerms = {6.527705962902734,  -25.966884612550658, 60.16742979194585,
-                                 -85.45011342750767, 64.93911592834692,   -19.739204466576158,
-                                 0.9999999889445765};
-  const V near = turns - hn::Round(turns);
-  const V square = near * near;
-  V value = like(turns, kTerms[0]);
-  V slope = like(turns, 12 * kTerms[0]);
-#pragma GCC unroll 6
-  for (std::size_t i = 1; i < kTerms.size(); ++i) {
-    value = hn::MulAdd(value, square, like(turns, kTerms[i]));
-    if (i < 6)
-      slope = hn::MulAdd(slope, square, like(turns, static_cast<double>(12 - 2 * i) * kTerms[i]));
-  }
-  return {value, slope * near};
-}
 
 // Vectors run across the numbers, so the last of each output spills zeros into the next output.
 // It is stored first, and the others overwrite the spill.
@@ -50,7 +29,7 @@ void waves_forward(const Waves<const T>& w, Matrix<const T> ranks, Matrix<T> out
       for (std::size_t k = 0; k < kWaves; ++k) {
         const Vec<T> turns =
             hn::MulAdd(load(w.frequencies.row(k) + c), rank, load(w.phases.row(k) + c));
-        const Vec<T> wave = cosine_of_turns(turns).first;
+        const Vec<T> wave = cosine_of_turns(turns).value;
         for (std::size_t o = 0; o < kWaveOutputs; ++o) {
           sums[o] = hn::MulAdd(load(w.mix.row(k * kWaveOutputs + o) + c), wave, sums[o]);
         }

@@ -1,6 +1,9 @@
 // Compiles the kernels once for each instruction set, and picks one at run time.
 #include "cpu/kernels.h"
 
+// Tiles are arrays of vectors, which SVE and RVV forbid; SSSE3 and AVX3_DL would add nothing.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels.cc"
 #include <hwy/foreach_target.h>
@@ -9,7 +12,8 @@
 
 #include "cpu/embedding-inl.h"
 #include "cpu/loss-inl.h"
-#include "cpu/product-inl.h"
+#include "cpu/sparse-inl.h"
+#include "cpu/transpose-inl.h"
 #include "cpu/update-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,6 +25,7 @@ const Kernels<T>* table() {
       .name = hwy::TargetName(HWY_TARGET),
       .padding = std::max<std::size_t>(kLanes<T>, 4),  // transposes move 4 × 4 squares
       .multiply = multiply<T>,
+      .multiply_rows = multiply_rows<T>,
       .transpose = transpose<T>,
       .activate = activate<T>,
       .blend_and_drop = blend_and_drop<T>,

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "engine.h"
+#include "formulas/scalars.h"
 
 namespace saltus::cpu {
 
@@ -24,7 +24,20 @@ struct Extent {
   std::size_t columns = 0;
 };
 
+/// What is done to a product's sums before they are stored.
+template <class T>
+struct Epilogue {
+  enum Kind {
+    none,
+    rectify,  // ReLU
+    scale,    // by the operand
+    gate,     // zero where the operand is not above zero
+  } kind = none;
+  const T* operand = nullptr;  // laid out as the sums are
+};
+
 /// c[m][n] = Σ a[m × a_row + k × a_step] × b[k][n], summed in the order of k whatever the extent.
+/// One of a_row and a_step is 1, and a vector may be read from any element of a.
 template <class T>
 struct Product {
   const T* a = nullptr;
@@ -34,8 +47,8 @@ struct Product {
   Matrix<T> c{};
   Extent extent{};  // of c
   std::size_t depth = 0;
-  bool accumulate = false;    // start from what c holds
-  const T* factor = nullptr;  // laid out as c, and multiplied into it at the end
+  bool accumulate = false;  // start from what c holds
+  Epilogue<T> epilogue{};
 };
 
 /// The values of a layer's units, each [rows, units] with one stride. `sums` may be `values`.
@@ -84,15 +97,7 @@ struct Shards {
 
 template <class T>
 struct Update {
-  Optimizer optimizer = Optimizer::sgd;
-  bool nesterov = false;
-  T momentum = 0;
-  T beta2 = 0;
-  T epsilon = 0;
-  T rate = 0;
-  T gradient_scale = 1;
-  T l2 = 0;      // this times a parameter joins its gradient
-  T shrink = 1;  // this multiplies a parameter before the step
+  Rule<T> rule{};
   T* parameters = nullptr;
   T* first_moments = nullptr;
   T* second_moments = nullptr;
@@ -107,6 +112,9 @@ struct Kernels {
   std::size_t padding;  // rows are padded to a multiple of this
 
   void (*multiply)(const Product<T>&);
+  /// c[m][n] = Σ a[m][k] × b[n][k], for a few m. The depth is padded, and so is n, to four.
+  void (*multiply_rows)(Matrix<const T> a, Matrix<const T> b, Matrix<T> c, Extent,
+                        std::size_t depth);
   /// The extent is that of `from`, and need not be padded.
   void (*transpose)(Matrix<const T> from, Matrix<T> to, Extent);
   /// Softmax runs down the columns, as in a Head, and gives no slopes.
@@ -129,7 +137,8 @@ struct Kernels {
   T (*gather)(const Shards<T>&, std::size_t stride, Extent);
   /// One optimiser step. Returns the sum of the squares of the new parameters.
   T (*update)(const Update<T>&);
-  /// Does `turns` rounds of independent multiply-adds, and returns the operations done.
+  /// For benchmarks: does `turns` rounds of independent multiply-adds, and returns the operations
+  /// done.
   double (*saturate)(std::size_t turns);
 };
 

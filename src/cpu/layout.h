@@ -49,13 +49,20 @@ struct Layout {
       if (block.role == Role::scale) embedding.scales = slots.back();
       if (block.role != Role::weight) continue;
       layer.weights = slots.back();
-      if (block.layer > 0 || shape.embedding)
+      if (block.layer > 0 || shape.embedding || has_narrow_head())
         layer.transposed = place(transposed_size, pad(block.columns), block.rows);
     }
     size = round_up(size, kCacheLine / sizeof(T));
   }
 
   std::size_t pad(std::size_t count) const { return round_up(count, kernel.padding); }
+
+  /// Whether the outputs would leave most of a vector empty. Their weights are then used
+  /// transposed.
+  bool has_narrow_head() const {
+    return 2 * shape.outputs() <= kernel.padding &&
+           shape.fan_in(layers.size() - 1) >= 16 * shape.outputs() + 8;
+  }
 
   /// An empty `flat` gives zeros.
   Buffer<T> pack(std::span<const T> flat) const {

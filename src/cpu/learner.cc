@@ -1,5 +1,7 @@
 // A batch is cut into shards, each with a gradient of its own. The cut depends on the shapes alone
 // and shards are added in order, so the threads that they ran on leave no trace.
+#include "cpu/learner.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -17,12 +19,16 @@ namespace {
 
 using namespace cpu;
 
+constexpr std::size_t kLeastRowsToShard = 32;
+// With fewer rows than that, the optimiser is most of a step, and threads share it instead.
+constexpr std::size_t kLeastToDefer = 16'000;  // parameters
+
 // A shard must repay the traffic of its gradient, and two hand-overs between threads.
 std::size_t shard_count(std::size_t parameters, const Descent& descent) {
   constexpr std::size_t kLeastWork = 60'000;  // rows × parameters
   constexpr std::size_t kMostMemory = 64'000'000;
   const std::size_t rows = descent.batch_size;
-  if (!descent.alone || rows < 32) return 1;
+  if (!descent.alone || rows < kLeastRowsToShard) return 1;
   const std::size_t most = std::min({std::max<std::size_t>(rows / 128, 2),
                                      rows * parameters / kLeastWork, kMostMemory / parameters});
   return std::bit_floor(std::clamp<std::size_t>(most, 1, 32));
@@ -35,23 +41,32 @@ class CpuLearner final : public Learner<T> {
       : layout_(shape),
         objective_(objective),
         batch_size_(descent.batch_size),
+        defers_(batch_size_ < kLeastRowsToShard && layout_.size >= kLeastToDefer &&
+                descent.clip == 0),
         weights_(layout_, descent),
         losses_(shard_count(parameter_count(shape), descent)),
         gradients_(losses_.size() * layout_.size) {}
 
   EpochResult train(const Examples<T>& examples, const Epoch& epoch, Workers& workers) override {
+    Progress progress;
+    return advance(examples, epoch, epoch.order.size(), progress, workers);
+  }
+
+  /// Goes on with an epoch, to the end of the batch that reaches `rows_wanted`.
+  EpochResult advance(const Examples<T>& examples, const Epoch& epoch, std::size_t rows_wanted,
+                      Progress& progress, Workers& workers) {
     constexpr std::size_t kWorkBetweenPolls = 50'000'000;
     constexpr std::size_t kLargeNetwork = 100'000;  // always gains from threads
     const std::size_t rows_between_polls =
         round_up(kWorkBetweenPolls / (layout_.size + 1000) + 1, batch_size_);
-    noise_.clear();
-    double total = 0;
-    std::size_t done = 0;
-    while (done < epoch.order.size()) {
+    const std::size_t last = std::min(round_up(rows_wanted, batch_size_), epoch.order.size());
+    auto& [done, total] = progress;
+    if (done == 0) noise_.clear();
+    while (done < last) {
       if (done > 0 && epoch.should_stop && epoch.should_stop()) break;
       const FlushSubnormals flush;
-      const std::size_t end = std::min(done + rows_between_polls, epoch.order.size());
-      const bool may_choose = layout_.size < kLargeNetwork && workers.threads() > 1;
+      const std::size_t end = std::min(done + rows_between_polls, last);
+      const bool may_choose = (layout_.size < kLargeNetwork || defers_) && workers.threads() > 1;
       Workers& team = !may_choose || choice_.shares() ? workers : alone_;
       const auto stretch = static_cast<double>(end - done);
       const Stopwatch clock;
@@ -64,7 +79,7 @@ class CpuLearner final : public Learner<T> {
       if (may_choose) choice_.record(clock.seconds() / stretch);
     }
     return {total / static_cast<double>(done), done == epoch.order.size(),
-            std::exchange(measured_, {})};
+            epoch.measures ? measured_ : std::vector<double>()};
   }
 
   double loss(const Examples<T>& examples, RowSpan rows, Workers& workers) override {
@@ -99,6 +114,7 @@ class CpuLearner final : public Learner<T> {
     double divisor;
     bool learns;
     Noise<T> noise{};
+    bool defers = false;  // as in Pass::backward
   };
   struct alignas(kCacheLine) ShardLoss {
     double value = 0;
@@ -144,15 +160,19 @@ class CpuLearner final : public Learner<T> {
       batch.noise = {static_cast<T>(pace.dropout), noise_table(epoch.random),
                      epoch.random.fork(first)};
     }
+    const bool measures = epoch.measures && first == 0;
+    batch.defers = defers_ && !measures;
     const double value = run(batch, workers);
     Shards<T> gradient = shards(batch);
-    if (epoch.measures && first == 0) {
+    if (measures) {
       weights_.gather(gradient, workers, threads(batch, workers));
       gradient.count = 1;
       measured_ = weights_.gathered_sizes();
     }
     weights_.descend(gradient, pace, objective_.penalty / batch.divisor, workers,
-                     threads(batch, workers));
+                     batch.defers ? std::min(workers.threads(), layout_.size / kLeastToDefer * 2)
+                                  : threads(batch, workers),
+                     batch.defers ? passes_[0].get() : nullptr);
     return value;
   }
 
@@ -187,11 +207,12 @@ class CpuLearner final : public Learner<T> {
           std::min(first + rows < end ? first + rows : begin + batch.rows, batch.order.size()));
       pass.load(batch.examples, batch.order.subspan(first, rows),
                 later.first(std::min(height, later.size())));
-      total +=
-          pass.loss(weights_.parameters(), objective_, static_cast<T>(1 / batch.divisor), noise);
+      total += pass.loss(
+          {weights_.parameters(), weights_.transposed() + layout_.layers.back().transposed.offset},
+          objective_, static_cast<T>(1 / batch.divisor), noise);
       if (batch.learns) {
         pass.backward(weights_.parameters(), weights_.transposed(),
-                      &gradients_[shard * layout_.size], first > begin);
+                      &gradients_[shard * layout_.size], first > begin, batch.defers);
       }
     }
     losses_[shard].value = total;
@@ -200,6 +221,7 @@ class CpuLearner final : public Learner<T> {
   Layout<T> layout_;
   Objective objective_;
   std::size_t batch_size_;
+  bool defers_;
   Weights<T> weights_;
   std::vector<ShardLoss> losses_;
   Buffer<T> gradients_;                           // [shards, layout_.size]
@@ -211,6 +233,11 @@ class CpuLearner final : public Learner<T> {
 };
 
 }  // namespace
+
+EpochResult cpu::advance(Lesson& lesson, std::size_t rows, Progress& progress, Workers& workers) {
+  return static_cast<CpuLearner<float>&>(*lesson.learner)
+      .advance(lesson.examples, lesson.epoch, rows, progress, workers);
+}
 
 template <class T>
 std::unique_ptr<Learner<T>> make_learner(const Shape& shape, const Objective& objective,

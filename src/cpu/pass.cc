@@ -5,6 +5,9 @@
 namespace saltus::cpu {
 namespace {
 
+constexpr std::size_t kLeastTurnedWidth = 128;
+constexpr std::size_t kTurnedBand = 64;  // of units
+
 // Small networks keep a block's activations in L1. Large ones cannot, and do better to use each
 // weight on many rows once it is fetched.
 template <class T>
@@ -27,6 +30,7 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, bool trains)
     : layout_(layout),
       kernel_(layout.kernel),
       trains_(trains),
+      is_narrow_(layout.has_narrow_head()),
       capacity_(std::clamp<std::size_t>(most_rows, 1, block_rows(layout))),
       stages_(layout.layers.size() + 1),
       offsets_(capacity_),
@@ -38,9 +42,12 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, bool trains)
     stage.padded = layout.pad(stage.width);
     const bool is_embedded = s == 0 && shape.embedding;
     stage.stride = stride_for<T>(layout.pad(stage.width + (is_embedded ? kernel_.padding : 1)));
-    const std::size_t size = round_up(capacity_, 4) * stage.stride;
+    const std::size_t size = round_up(capacity_, 4) * stage.stride + kernel_.padding;
     const bool is_output = s + 1 == stages_.size();
     if (!is_output) stage.values.resize(size);
+    if (trains && !is_output)
+      turned_.resize(
+          std::max(turned_.size(), std::min(kTurnedBand, shape.fan_in(s + 1)) * stage.stride));
     if (s > 0 && shape.layers[s - 1].blended) stage.sums.resize(size);
     if (s > 0 && trains && !is_output) stage.slopes.resize(size);
     if ((s > 0 || is_embedded) && (trains || is_output)) stage.deltas.resize(size);
@@ -95,19 +102,27 @@ void Pass<T>::load(const Examples<T>& examples, RowSpan rows, RowSpan upcoming) 
   }
 }
 
+// Makes what enters a layer whole.
 template <class T>
-void Pass<T>::sum(const T* parameters, std::size_t layer, T* sums) {
+void Pass<T>::complete(const T* parameters, std::size_t layer) {
   Stage& in = stages_[layer];
-  const Stage& out = stages_[layer + 1];
   if (layer == 0 && embedder_) embedder_->forward(parameters, rows_, in.values.data());
   for (std::size_t r = 0; r < rows_; ++r) in.values[r * in.stride + in.width] = 1;
+}
+
+template <class T>
+void Pass<T>::sum(const T* parameters, std::size_t layer, T* sums, Epilogue<T> epilogue) {
+  Stage& in = stages_[layer];
+  const Stage& out = stages_[layer + 1];
+  complete(parameters, layer);
   kernel_.multiply({.a = in.values.data(),
                     .a_row = in.stride,
                     .a_step = 1,
                     .b = layout_.layers[layer].weights.in(parameters),
                     .c = {sums, out.stride},
                     .extent = {rows_, out.padded},
-                    .depth = in.width + (layout_.shape.bias ? 1 : 0)});
+                    .depth = in.width + (layout_.shape.bias ? 1 : 0),
+                    .epilogue = epilogue});
 }
 
 template <class T>
@@ -119,7 +134,10 @@ void Pass<T>::run_hidden(const T* parameters, std::size_t layer, Noise<T>& noise
                        .slopes = trains_ ? out.slopes.data() : nullptr,
                        .stride = out.stride,
                        .extent = {rows_, out.padded}};
-  sum(parameters, layer, units.sums);
+  // A bare ReLU needs no pass of its own, and no slopes: its values tell them.
+  out.is_bare = spec.activation == Activation::relu && !spec.blended && noise.rate == 0;
+  sum(parameters, layer, units.sums, {out.is_bare ? Epilogue<T>::rectify : Epilogue<T>::none});
+  if (out.is_bare) return;
   kernel_.activate(spec.activation, static_cast<T>(layout_.shape.leaky_slope), units);
   if (!spec.blended && noise.rate == 0) return;
   for (std::size_t r = 0; r < rows_ && noise.rate > 0; ++r) {
@@ -130,13 +148,26 @@ void Pass<T>::run_hidden(const T* parameters, std::size_t layer, Noise<T>& noise
 }
 
 template <class T>
-Units<T> Pass<T>::run_to_head(const T* parameters, Noise<T>& noise) {
+Units<T> Pass<T>::run_to_head(Parameters<T> parameters, Noise<T>& noise) {
   const std::size_t last = layout_.layers.size() - 1;
-  for (std::size_t layer = 0; layer < last; ++layer) run_hidden(parameters, layer, noise);
+  for (std::size_t layer = 0; layer < last; ++layer) run_hidden(parameters.all, layer, noise);
+  const Stage& in = stages_[last];
   Stage& out = stages_.back();
-  sum(parameters, last, out.deltas.data());
-  kernel_.transpose({out.deltas.data(), out.stride}, {head_sums_.data(), head_stride_},
-                    {round_up(rows_, 4), round_up(out.width, 4)});
+  const Matrix<T> head{head_sums_.data(), head_stride_};
+  if (is_narrow_) {
+    const LayerSlots& slots = layout_.layers[last];
+    complete(parameters.all, last);
+    kernel_.multiply_rows({parameters.head, slots.transposed.stride}, {in.values.data(), in.stride},
+                          head, {out.width, rows_}, in.padded);
+    for (std::size_t o = 0; o < out.width && layout_.shape.bias; ++o) {
+      const T bias = slots.weights.in(parameters.all).row(in.width)[o];
+      for (std::size_t r = 0; r < rows_; ++r) head.row(o)[r] += bias;
+    }
+  } else {
+    sum(parameters.all, last, out.deltas.data(), {});
+    kernel_.transpose({out.deltas.data(), out.stride}, head,
+                      {round_up(rows_, 4), round_up(out.width, 4)});
+  }
   return {.sums = head_sums_.data(),
           .values = head_values_.data(),
           .slopes = trains_ ? head_slopes_.data() : nullptr,
@@ -145,12 +176,12 @@ Units<T> Pass<T>::run_to_head(const T* parameters, Noise<T>& noise) {
 }
 
 template <class T>
-void Pass<T>::predict(const T* parameters, std::size_t layer, T* out) {
+void Pass<T>::predict(Parameters<T> parameters, std::size_t layer, T* out) {
   const Shape& shape = layout_.shape;
   const Stage& stage = stages_[layer + 1];
   Noise<T> none;
   if (layer + 1 < shape.layers.size()) {
-    for (std::size_t l = 0; l <= layer; ++l) run_hidden(parameters, l, none);
+    for (std::size_t l = 0; l <= layer; ++l) run_hidden(parameters.all, l, none);
     for (std::size_t r = 0; r < rows_; ++r) {
       std::copy_n(&stage.values[r * stage.stride], stage.width, out + r * stage.width);
     }
@@ -168,13 +199,58 @@ void Pass<T>::predict(const T* parameters, std::size_t layer, T* out) {
 }
 
 template <class T>
-double Pass<T>::loss(const T* parameters, const Objective& objective, T scale, Noise<T>& noise) {
+double Pass<T>::loss(Parameters<T> parameters, const Objective& objective, T scale,
+                     Noise<T>& noise) {
   const Head<T> head{.activation = layout_.shape.layers.back().activation,
                      .leaky_slope = static_cast<T>(layout_.shape.leaky_slope),
                      .units = run_to_head(parameters, noise),
                      .targets = targets_.data(),
                      .weights = weights_.data()};
   return kernel_.loss(head, objective, scale);
+}
+
+template <class T>
+void Pass<T>::weigh_rows(std::size_t layer, std::size_t first, std::size_t count, Matrix<T> to,
+                         bool accumulate) const {
+  const Stage& in = stages_[layer];
+  const Stage& out = stages_[layer + 1];
+  kernel_.multiply({.a = &in.values[first],
+                    .a_row = 1,
+                    .a_step = in.stride,
+                    .b = {out.deltas.data(), out.stride},
+                    .c = to,
+                    .extent = {count, out.padded},
+                    .depth = rows_,
+                    .accumulate = accumulate});
+}
+
+// The gradient of a layer's weights and biases.
+template <class T>
+void Pass<T>::weigh(std::size_t layer, Matrix<T> gradient, bool accumulate) {
+  const Stage& in = stages_[layer];
+  const Stage& out = stages_[layer + 1];
+  const std::size_t height = in.width + (layout_.shape.bias ? 1 : 0);
+  // The product skips only its left factor's zeros, and pads only its right. So deltas that have
+  // zeros, or few columns, go on the left, and the result is turned round.
+  const bool has_zeros = out.is_bare && !in.is_bare && in.width >= kLeastTurnedWidth &&
+                         rows_ >= kTurnedBand && !accumulate;
+  const bool is_narrow = is_narrow_ && &out == &stages_.back() && rows_ >= 16 * out.width;
+  if (!has_zeros && !is_narrow) return weigh_rows(layer, 0, height, gradient, accumulate);
+  for (std::size_t first = 0; first < out.width; first += kTurnedBand) {
+    const std::size_t units = std::min(kTurnedBand, out.width - first);
+    const Matrix<T> turned{turned_.data(), in.stride};
+    const Matrix<T> band{gradient.data + first, gradient.stride};
+    if (accumulate) kernel_.transpose(band, turned, {height, units});
+    kernel_.multiply({.a = &out.deltas[first],
+                      .a_row = 1,
+                      .a_step = out.stride,
+                      .b = {in.values.data(), in.stride},
+                      .c = turned,
+                      .extent = {units, layout_.pad(height)},
+                      .depth = rows_,
+                      .accumulate = accumulate});
+    kernel_.transpose(turned, band, {units, height});
+  }
 }
 
 // Carries the deltas of `layer` back to the layer before it.
@@ -191,7 +267,9 @@ void Pass<T>::propagate(const T* transposed, std::size_t layer, T* gradient, boo
                     .c = deltas,
                     .extent = {rows_, in.padded},
                     .depth = out.width,
-                    .factor = blended || layer == 0 ? nullptr : in.slopes.data()});
+                    .epilogue = blended || layer == 0 ? Epilogue<T>{}
+                                : in.is_bare ? Epilogue<T>{Epilogue<T>::gate, in.values.data()}
+                                             : Epilogue<T>{Epilogue<T>::scale, in.slopes.data()}});
   if (!blended) return;
   T* amounts = gradient + layout_.layers[layer - 1].blend.offset;
   if (!accumulate) std::fill_n(amounts, in.padded, T{0});
@@ -199,21 +277,13 @@ void Pass<T>::propagate(const T* transposed, std::size_t layer, T* gradient, boo
 }
 
 template <class T>
-void Pass<T>::backward(const T* parameters, const T* transposed, T* gradient, bool accumulate) {
+void Pass<T>::backward(const T* parameters, const T* transposed, T* gradient, bool accumulate,
+                       bool defers) {
   Stage& last = stages_.back();
   kernel_.transpose({head_sums_.data(), head_stride_}, {last.deltas.data(), last.stride},
                     {round_up(last.width, 4), round_up(rows_, 4)});
   for (std::size_t layer = layout_.layers.size(); layer-- > 0;) {
-    const Stage& in = stages_[layer];
-    const Stage& out = stages_[layer + 1];
-    kernel_.multiply({.a = in.values.data(),
-                      .a_row = 1,
-                      .a_step = in.stride,
-                      .b = {out.deltas.data(), out.stride},
-                      .c = layout_.layers[layer].weights.in(gradient),
-                      .extent = {in.width + (layout_.shape.bias ? 1 : 0), out.padded},
-                      .depth = rows_,
-                      .accumulate = accumulate});
+    if (!defers) weigh(layer, layout_.layers[layer].weights.in(gradient), accumulate);
     if (layer > 0 || embedder_) propagate(transposed, layer, gradient, accumulate);
   }
   if (!embedder_) return;

@@ -18,6 +18,13 @@ struct Noise {
   Random random{0};
 };
 
+/// A network's padded parameters, and the output layer's weights as [outputs, fan_in].
+template <class T>
+struct Parameters {
+  const T* all = nullptr;
+  const T* head = nullptr;  // read only if the head is narrow
+};
+
 template <class T>
 class Pass {
  public:
@@ -31,11 +38,17 @@ class Pass {
   void load(const Examples<T>& examples, RowSpan rows, RowSpan upcoming);
 
   /// Writes the activations of `layer`, [rows, units].
-  void predict(const T* parameters, std::size_t layer, T* out);
+  void predict(Parameters<T> parameters, std::size_t layer, T* out);
   /// Runs forward, and returns the weighted sum of the rows' losses.
-  double loss(const T* parameters, const Objective& objective, T scale, Noise<T>& noise);
-  /// After `loss`: writes the gradient of `scale` times that sum, or adds it to `gradient`.
-  void backward(const T* parameters, const T* transposed, T* gradient, bool accumulate);
+  double loss(Parameters<T> parameters, const Objective& objective, T scale, Noise<T>& noise);
+  /// After `loss`: writes the gradient of `scale` times that sum, or adds it to `gradient`. With
+  /// `defers`, the weights' and biases' part is left for weigh_rows.
+  void backward(const T* parameters, const T* transposed, T* gradient, bool accumulate,
+                bool defers);
+  /// After `backward`: some rows of the gradient of a layer's weights, where the biases follow the
+  /// last row. Threads may call it at once.
+  void weigh_rows(std::size_t layer, std::size_t first, std::size_t count, Matrix<T> to,
+                  bool accumulate) const;
 
  private:
   /// What enters a layer; each is [capacity, stride].
@@ -43,27 +56,32 @@ class Pass {
     std::size_t width = 0;
     std::size_t padded = 0;
     std::size_t stride = 0;
-    Buffer<T> values;  // with a 1 after each row, for the bias
-    Buffer<T> sums;    // only when blended
+    bool is_bare = false;  // in this pass
+    Buffer<T> values;      // with a 1 after each row, for the bias
+    Buffer<T> sums;        // only when blended
     Buffer<T> slopes;
     Buffer<T> deltas;  // d loss / d sums
   };
 
   void load_row(const Inputs<T>& inputs, std::size_t row, std::size_t place);
-  void sum(const T* parameters, std::size_t layer, T* sums);
+  void complete(const T* parameters, std::size_t layer);
+  void sum(const T* parameters, std::size_t layer, T* sums, Epilogue<T> epilogue);
   void run_hidden(const T* parameters, std::size_t layer, Noise<T>& noise);
-  Units<T> run_to_head(const T* parameters, Noise<T>& noise);
+  Units<T> run_to_head(Parameters<T> parameters, Noise<T>& noise);
+  void weigh(std::size_t layer, Matrix<T> gradient, bool accumulate);
   void propagate(const T* transposed, std::size_t layer, T* gradient, bool accumulate);
 
   const Layout<T>& layout_;
   const Kernels<T>& kernel_;
   bool trains_;
+  bool is_narrow_;
   std::size_t capacity_;
   std::size_t rows_ = 0;
   std::vector<Stage> stages_;  // the inputs, then each layer's output
   std::optional<Embedder<T>> embedder_;
   Matrix<T> inputs_;  // where rows are loaded
   std::vector<std::uint32_t> offsets_;
+  Buffer<T> turned_;  // some of a gradient, transposed
 
   // The output layer, as [outputs, head_stride_].
   std::size_t head_stride_;

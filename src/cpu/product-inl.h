@@ -1,4 +1,4 @@
-// The one matrix product behind the forward pass and both gradients, and the transpose.
+// The dense matrix products, and the tile that the sparse one shares.
 #if defined(SALTUS_CPU_PRODUCT_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SALTUS_CPU_PRODUCT_INL_H
 #undef SALTUS_CPU_PRODUCT_INL_H
@@ -7,9 +7,8 @@
 #endif
 
 #include <algorithm>
-#include <type_traits>
 
-#include "cpu/vector-inl.h"
+#include "cpu/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace saltus::cpu::HWY_NAMESPACE {
@@ -21,47 +20,67 @@ constexpr std::size_t most_tile_rows(std::size_t vectors) {
   return kHas32Registers ? 8 : std::min<std::size_t>(8, 12 / vectors);
 }
 
-/// Rows × Vectors sums, held in registers down the whole depth.
+/// Rows × Vectors sums of c, held in registers down the whole depth.
 template <std::size_t Rows, std::size_t Vectors, class T>
-HWY_INLINE void multiply_tile(const Product<T>& p, std::size_t row, std::size_t column) {
-  const std::size_t c_stride = p.c.stride;
-  const std::size_t corner = row * c_stride + column;
-  T* HWY_RESTRICT c = p.c.data + corner;
-  Vec<T> sums[Rows * Vectors];
-  const auto place = [&](std::size_t i) {
-    return i / Vectors * c_stride + i % Vectors * kLanes<T>;
-  };
-  if (p.accumulate) {
-#pragma GCC unroll 24
-    for (std::size_t i = 0; i < Rows * Vectors; ++i) sums[i] = load(c + place(i));
-  } else {
-#pragma GCC unroll 24
-    for (std::size_t i = 0; i < Rows * Vectors; ++i) sums[i] = splat(T{0});
-  }
-
-  const T* a = p.a + row * p.a_row;
-  const T* b = p.b.data + column;
-#pragma GCC unroll 2
-  for (std::size_t k = p.depth; k > 0; --k, a += p.a_step, b += p.b.stride) {
-    Vec<T> right[Vectors];
-#pragma GCC unroll 8
-    for (std::size_t v = 0; v < Vectors; ++v) right[v] = load(b + v * kLanes<T>);
-#pragma GCC unroll 8
-    for (std::size_t r = 0; r < Rows; ++r) {
-      const Vec<T> left = splat(a[r * p.a_row]);
-#pragma GCC unroll 8
-      for (std::size_t v = 0; v < Vectors; ++v) {
-        sums[r * Vectors + v] = hn::MulAdd(left, right[v], sums[r * Vectors + v]);
-      }
+class Tile {
+ public:
+  HWY_INLINE Tile(const Product<T>& p, std::size_t row, std::size_t column)
+      : corner_(row * p.c.stride + column), stride_(p.c.stride) {
+    if (p.accumulate) {
+      each([&](Vec<T>& sum, std::size_t at) HWY_ATTR { sum = load(p.c.data + at); });
+    } else {
+      each([&](Vec<T>& sum, std::size_t /*at*/) HWY_ATTR { sum = splat(T{0}); });
     }
   }
 
-  if (p.factor != nullptr) {
-#pragma GCC unroll 24
-    for (std::size_t i = 0; i < Rows * Vectors; ++i) sums[i] *= load(p.factor + corner + place(i));
+  /// One step of the depth: a column of a, with its rows `a_row` apart, times a row of b.
+  HWY_INLINE void add(const T* a, std::size_t a_row, const T* b) {
+    Vec<T> right[Vectors];
+#pragma GCC unroll 16
+    for (std::size_t v = 0; v < Vectors; ++v) right[v] = load(b + v * kLanes<T>);
+#pragma GCC unroll 8
+    for (std::size_t r = 0; r < Rows; ++r) {
+      const Vec<T> left = splat(a[r * a_row]);
+#pragma GCC unroll 16
+      for (std::size_t v = 0; v < Vectors; ++v)
+        sums_[r * Vectors + v] = hn::MulAdd(left, right[v], sums_[r * Vectors + v]);
+    }
   }
+
+  HWY_INLINE void finish(const Product<T>& p) {
+    const T* operand = p.epilogue.operand;
+    if (p.epilogue.kind == Epilogue<T>::rectify) {
+      each([&](Vec<T>& sum, std::size_t /*at*/) HWY_ATTR { sum = relu(sum).value; });
+    } else if (p.epilogue.kind == Epilogue<T>::scale) {
+      each([&](Vec<T>& sum, std::size_t at) HWY_ATTR { sum *= load(operand + at); });
+    } else if (p.epilogue.kind == Epilogue<T>::gate) {
+      each([&](Vec<T>& sum, std::size_t at)
+               HWY_ATTR { sum = hn::IfThenZeroElse(load(operand + at) <= splat(T{0}), sum); });
+    }
+    each([&](Vec<T>& sum, std::size_t at) HWY_ATTR { store(sum, p.c.data + at); });
+  }
+
+ private:
+  template <class Visit>
+  HWY_INLINE void each(const Visit& visit) {
 #pragma GCC unroll 24
-  for (std::size_t i = 0; i < Rows * Vectors; ++i) store(sums[i], c + place(i));
+    for (std::size_t i = 0; i < Rows * Vectors; ++i)
+      visit(sums_[i], corner_ + i / Vectors * stride_ + i % Vectors * kLanes<T>);
+  }
+
+  std::size_t corner_;
+  std::size_t stride_;
+  Vec<T> sums_[Rows * Vectors];
+};
+
+template <std::size_t Rows, std::size_t Vectors, class T>
+HWY_INLINE void multiply_tile(const Product<T>& p, std::size_t row, std::size_t column) {
+  Tile<Rows, Vectors, T> tile(p, row, column);
+  const T* a = p.a + row * p.a_row;
+  const T* b = p.b.data + column;
+#pragma GCC unroll 2
+  for (std::size_t k = p.depth; k > 0; --k, a += p.a_step, b += p.b.stride) tile.add(a, p.a_row, b);
+  tile.finish(p);
 }
 
 template <std::size_t Rows, std::size_t Vectors, class T>
@@ -101,7 +120,7 @@ HWY_INLINE void multiply_panel(const Product<T>& p, std::size_t column) {
 }
 
 template <class T>
-HWY_INLINE void multiply_panels(const Product<T>& p) {
+void multiply_panels(const Product<T>& p) {
   for (std::size_t column = 0; column < p.extent.columns;) {
     const std::size_t left = (p.extent.columns - column) / kLanes<T>;
     std::size_t vectors = left <= 3 ? left : kPanelVectors;
@@ -119,11 +138,12 @@ HWY_INLINE void multiply_panels(const Product<T>& p) {
   }
 }
 
-template <class T>
-void multiply(const Product<T>& whole) {
-  constexpr std::size_t kMostDepth = 288;  // keeps a panel within L1
-  if (whole.depth <= kMostDepth) return multiply_panels(whole);
-  const std::size_t slices = (whole.depth + kMostDepth - 1) / kMostDepth;
+/// Calls `multiply_slice` on parts of the depth, of at most `most` each.
+template <class T, class Multiply>
+HWY_INLINE void for_each_slice(const Product<T>& whole, std::size_t most,
+                               const Multiply& multiply_slice) {
+  if (whole.depth <= most) return multiply_slice(whole);
+  const std::size_t slices = (whole.depth + most - 1) / most;
   for (std::size_t slice = 0; slice < slices; ++slice) {
     const std::size_t start = whole.depth * slice / slices;
     Product<T> part = whole;
@@ -131,49 +151,27 @@ void multiply(const Product<T>& whole) {
     part.b.data = whole.b.row(start);
     part.depth = whole.depth * (slice + 1) / slices - start;
     part.accumulate = whole.accumulate || slice > 0;
-    if (slice + 1 < slices) part.factor = nullptr;
-    multiply_panels(part);
+    if (slice + 1 < slices) part.epilogue = {};
+    multiply_slice(part);
   }
 }
 
+/// Vectors run down the depth, so that none is mostly padding.
 template <class T>
-HWY_INLINE void transpose_cells(Matrix<const T> from, Matrix<T> to, Extent start, Extent end) {
-  for (std::size_t r = start.rows; r < end.rows; ++r) {
-    for (std::size_t c = start.columns; c < end.columns; ++c) to.row(c)[r] = from.row(r)[c];
-  }
-}
-
-template <class T>
-HWY_INLINE void transpose_square(Matrix<const T> from, Matrix<T> to) {
-#if HWY_TARGET != HWY_SCALAR
-  if constexpr (std::is_same_v<T, float>) {
-    const hn::Full128<float> d;
-    const auto row = [&](std::size_t r) HWY_ATTR { return hn::LoadU(d, from.row(r)); };
-    const auto low02 = hn::InterleaveLower(d, row(0), row(2));
-    const auto low13 = hn::InterleaveLower(d, row(1), row(3));
-    const auto high02 = hn::InterleaveUpper(d, row(0), row(2));
-    const auto high13 = hn::InterleaveUpper(d, row(1), row(3));
-    hn::StoreU(hn::InterleaveLower(d, low02, low13), d, to.row(0));
-    hn::StoreU(hn::InterleaveUpper(d, low02, low13), d, to.row(1));
-    hn::StoreU(hn::InterleaveLower(d, high02, high13), d, to.row(2));
-    hn::StoreU(hn::InterleaveUpper(d, high02, high13), d, to.row(3));
-    return;
-  }
-#endif
-  transpose_cells(from, to, {}, {4, 4});
-}
-
-template <class T>
-void transpose(Matrix<const T> from, Matrix<T> to, Extent extent) {
-  const Extent squares{extent.rows / 4 * 4, extent.columns / 4 * 4};
-  for (std::size_t c = 0; c < squares.columns; c += 4) {
-    for (std::size_t r = 0; r < squares.rows; r += 4) {
-      transpose_square<T>({from.row(r) + c, from.stride}, {to.row(c) + r, to.stride});
+void multiply_rows(Matrix<const T> a, Matrix<const T> b, Matrix<T> c, Extent extent,
+                   std::size_t depth) {
+  for (std::size_t n = 0; n < extent.columns; n += 4) {
+    for (std::size_t m = 0; m < extent.rows; ++m) {
+      Vec<T> sums[4] = {splat(T{0}), splat(T{0}), splat(T{0}), splat(T{0})};
+      for (std::size_t k = 0; k < depth; k += kLanes<T>) {
+        const Vec<T> left = load(a.row(m) + k);
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < 4; ++i)
+          sums[i] = hn::MulAdd(left, load(b.row(n + i) + k), sums[i]);
+      }
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < 4; ++i) c.row(m)[n + i] = sum_of_lanes(sums[i]);
     }
-  }
-  transpose_cells(from, to, {squares.rows, 0}, extent);
-  if (squares.columns < extent.columns) {
-    transpose_cells(from, to, {0, squares.columns}, {squares.rows, extent.columns});
   }
 }
 

@@ -9,7 +9,7 @@
 #include <array>
 #include <utility>
 
-#include "cpu/activation-inl.h"
+#include "cpu/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace saltus::cpu::HWY_NAMESPACE {
@@ -36,7 +36,7 @@ HWY_INLINE std::pair<Vec<T>, Vec<T>> softmax_at(const Units<T>& u, std::size_t c
   for (std::size_t i = column; i < end; i += u.stride) largest = hn::Max(largest, load(u.sums + i));
   Vec<T> total = splat(T{0});
   for (std::size_t i = column; i < end; i += u.stride) {
-    const Vec<T> e = decay(load(u.sums + i) - largest);
+    const Vec<T> e = Exp(load(u.sums + i) - largest);
     store(e, u.values + i);
     total += e;
   }
@@ -81,18 +81,14 @@ void blend_and_drop(const T* amounts, const Dropout<T>& dropout, const Units<T>&
     for (std::size_t column = 0; column < u.extent.columns; column += kLanes<T>) {
       const std::size_t i = row * u.stride + column;
       const Vec<T> keep = drops ? hn::IfThenZeroElse(load(noise + column) < rate, boost) : one;
-      Vec<T> value = load(u.values + i);
-      Vec<T> slope = u.slopes != nullptr ? load(u.slopes + i) : one;
+      Point<Vec<T>> unit{load(u.values + i), u.slopes != nullptr ? load(u.slopes + i) : one};
       if (amounts != nullptr) {
-        const Vec<T> amount = load(amounts + column);
         const Vec<T> sum = load(u.sums + i);
-        const Vec<T> bend = value - sum;
-        value = hn::MulAdd(amount, bend, sum);
-        slope = hn::MulAdd(amount, slope - one, one);
-        if (u.slopes != nullptr) store(bend * keep, u.sums + i);
+        if (u.slopes != nullptr) store((unit.value - sum) * keep, u.sums + i);
+        unit = blend(sum, unit, load(amounts + column));
       }
-      store(value * keep, u.values + i);
-      if (u.slopes != nullptr) store(slope * keep, u.slopes + i);
+      store(unit.value * keep, u.values + i);
+      if (u.slopes != nullptr) store(unit.slope * keep, u.slopes + i);
     }
   }
 }

@@ -46,11 +46,6 @@ HWY_INLINE V like(V /*model*/, double value) {
 }
 
 template <class V>
-HWY_INLINE V clamp(V x, double low, double high) {
-  return hn::Min(hn::Max(x, like(x, low)), like(x, high));
-}
-
-template <class V>
 HWY_INLINE Scalar<V> sum_of_lanes(V vector) {
   return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>(), vector));
 }

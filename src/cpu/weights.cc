@@ -14,14 +14,14 @@ Weights<T>::Weights(const Layout<T>& layout, const Descent& descent)
     const Block& block = layout.blocks[b];
     const Slot& slot = layout.slots[b];
     const bool is_weight = block.role == Role::weight;
-    const BlockPace pace =
-        descent.blocks.empty() ? BlockPace{1, is_weight ? 1.0 : 0.0} : descent.blocks[b];
+    const BlockPace pace = block_pace(descent, b, block.role);
     // Sixteen rows fill whole cache lines of the transpose, so threads share none.
     const std::size_t height = round_up(1024 / slot.columns + 1, 16);
     for (std::size_t row = 0; row < block.rows; row += height) {
       const Extent extent{std::min(height, block.rows - row), slot.columns};
       pieces_.push_back({b, row, slot.offset + row * slot.stride, slot.stride, extent, pace,
                          is_weight, total_work_});
+      largest_piece_ = std::max(largest_piece_, round_up(extent.rows * slot.stride, kCacheLine));
       total_work_ += extent.rows * extent.columns;
     }
   }
@@ -64,7 +64,7 @@ void Weights<T>::for_each_piece(Workers& workers, std::size_t threads, const Wor
     const FlushSubnormals flush;
     for (std::size_t p = 0; p < pieces_.size(); ++p) {
       const std::size_t place = pieces_[p].work_before * threads;
-      if (place >= part * total_work_ && place < (part + 1) * total_work_) work(p);
+      if (place >= part * total_work_ && place < (part + 1) * total_work_) work(p, part);
     }
   });
 }
@@ -81,7 +81,7 @@ void Weights<T>::transpose(const Piece& piece) {
 
 template <class T>
 double Weights<T>::gather(const Shards<T>& gradient, Workers& workers, std::size_t threads) {
-  for_each_piece(workers, threads, [&](std::size_t p) {
+  for_each_piece(workers, threads, [&](std::size_t p, std::size_t /*part*/) {
     const Piece& piece = pieces_[p];
     norms_[p] =
         layout_.kernel.gather({gradient.first + piece.offset, gradient.count, gradient.spacing},
@@ -101,44 +101,34 @@ std::vector<double> Weights<T>::gathered_sizes() const {
   return sizes;
 }
 
-// Adam's moments start at zero, and so run low at first.
-template <class T>
-double Weights<T>::corrected_rate(double rate) const {
-  if (descent_.optimizer != Optimizer::adam && descent_.optimizer != Optimizer::adamw) return rate;
-  const auto warmth = [steps = static_cast<double>(steps_)](double decay) {
-    return steps * (1 - decay) > 40 ? 1 : 1 - std::pow(decay, steps);  // e^-40 rounds away
-  };
-  return rate * std::sqrt(warmth(descent_.beta2)) / warmth(descent_.momentum);
-}
-
 template <class T>
 void Weights<T>::descend(Shards<T> gradient, const Pace& pace, double penalty, Workers& workers,
-                         std::size_t threads) {
-  double scale = 1;
+                         std::size_t threads, const Pass<T>* deferred) {
+  auto rule = Rule<T>::of(descent_);
   if (descent_.clip > 0) {
-    scale = std::min(1.0, descent_.clip / std::sqrt(gather(gradient, workers, threads)));
+    const double norm = std::sqrt(gather(gradient, workers, threads));
+    rule.gradient_scale = static_cast<T>(std::min(1.0, descent_.clip / norm));
     gradient.count = 1;
   }
-  ++steps_;
-  const double rate = corrected_rate(pace.rate);
-  const bool decoupled = descent_.optimizer == Optimizer::adamw;
-  for_each_piece(workers, threads, [&](std::size_t p) {
+  const double rate = warm_rate(descent_, pace.rate, ++steps_);
+  if (deferred != nullptr && piece_gradients_.size() < threads * largest_piece_)
+    piece_gradients_.resize(threads * largest_piece_);
+  for_each_piece(workers, threads, [&](std::size_t p, std::size_t part) {
     const Piece& piece = pieces_[p];
-    const double decay = pace.decay * piece.pace.decay;
+    const Block& block = layout_.blocks[piece.block];
+    Shards<T> own{gradient.first + piece.offset, gradient.count, gradient.spacing};
+    if (deferred != nullptr && (piece.is_weight || block.role == Role::bias)) {
+      own = {&piece_gradients_[part * largest_piece_]};
+      deferred->weigh_rows(block.layer,
+                           piece.is_weight ? piece.first_row : layout_.shape.fan_in(block.layer),
+                           piece.extent.rows, {own.first, piece.stride}, false);
+    }
     squares_[p] = layout_.kernel.update(
-        {.optimizer = descent_.optimizer,
-         .nesterov = descent_.nesterov,
-         .momentum = static_cast<T>(descent_.momentum),
-         .beta2 = static_cast<T>(descent_.beta2),
-         .epsilon = static_cast<T>(descent_.epsilon),
-         .rate = static_cast<T>(rate * piece.pace.rate),
-         .gradient_scale = static_cast<T>(scale),
-         .l2 = static_cast<T>((decoupled ? 0 : decay) + (piece.is_weight ? penalty : 0)),
-         .shrink = static_cast<T>(decoupled ? 1 - pace.rate * decay : 1),
+        {.rule = rule.at(pace, rate, piece.pace, piece.is_weight ? penalty : 0),
          .parameters = &parameters_[piece.offset],
          .first_moments = &first_moments_[piece.offset],
          .second_moments = &second_moments_[piece.offset],
-         .gradient = {gradient.first + piece.offset, gradient.count, gradient.spacing},
+         .gradient = own,
          .stride = piece.stride,
          .extent = piece.extent});
     transpose(piece);

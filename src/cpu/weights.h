@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cpu/layout.h"
+#include "cpu/pass.h"
 
 namespace saltus::cpu {
 
@@ -25,9 +25,10 @@ class Weights {
   double gather(const Shards<T>& gradient, Workers& workers, std::size_t threads);
   /// The RMS of each layer's weight gradient, as last gathered.
   std::vector<double> gathered_sizes() const;
-  /// One step down `gradient` plus `penalty` × the weights.
+  /// One step down `gradient` plus `penalty` × the weights. With a pass that has `deferred` its
+  /// part, each piece of that is worked out just before its use, and so never leaves the cache.
   void descend(Shards<T> gradient, const Pace& pace, double penalty, Workers& workers,
-               std::size_t threads);
+               std::size_t threads, const Pass<T>* deferred);
 
  private:
   /// Some rows of a block: the unit of work for threads, fixed by the shape alone.
@@ -45,7 +46,6 @@ class Weights {
   template <class Work>
   void for_each_piece(Workers& workers, std::size_t threads, const Work& work);
   void transpose(const Piece& piece);
-  double corrected_rate(double rate) const;
 
   const Layout<T>& layout_;
   Descent descent_;
@@ -54,6 +54,8 @@ class Weights {
   std::vector<double> squares_;  // of each piece's parameters
   std::vector<double> norms_;    // the same of its gradient
   Buffer<T> parameters_, transposed_, first_moments_, second_moments_;
+  std::size_t largest_piece_ = 0;
+  Buffer<T> piece_gradients_;  // one piece for each thread
   std::uint64_t steps_ = 0;
 };
 

@@ -16,7 +16,7 @@ ActivationReport describe(Activation activation, const std::vector<double>& poin
                           facts.range,
                           facts.flat,
                           facts.use,
-                          activation < Activation::softmax && activation != Activation::identity,
+                          !is_output_only(activation) && activation != Activation::identity,
                           facts.suits_output,
                           points};
   for (int step = -60; step <= 60 && points.empty(); ++step) report.points.push_back(step / 10.0);
@@ -33,6 +33,16 @@ ActivationReport describe(Activation activation, const std::vector<double>& poin
     plotted = Activation::sigmoid;  // softmax(x, 0)
   evaluate_activation<double>(plotted, leaky_slope, report.points, report.values, report.slopes);
   return report;
+}
+
+std::vector<ActivationReport> describe_activations(Names names, const std::vector<double>& points,
+                                                   double leaky_slope) {
+  const auto all = names_of(Activation{});
+  if (names.empty()) names.assign(all.begin(), all.end());
+  std::vector<ActivationReport> reports;
+  for (const std::string& name : names)
+    reports.push_back(describe(choice_named<Activation>(name), points, leaky_slope));
+  return reports;
 }
 
 }  // namespace saltus

@@ -92,7 +92,7 @@ Explanation explain(const Model& model, const Table& table, std::size_t row, std
     result.output_name =
         "p_" + (task == Task::multilabel ? result.output_name : model.labels()[chosen]);
   }
-  if (task == Task::binary || task == Task::multilabel) result.threshold = parts.target.threshold;
+  if (has_threshold(task)) result.threshold = parts.target.threshold;
   const std::vector<double> effects = effects_of(parts, inputs, output_of);
   for (const Feature& feature : parts.encoder.features) {
     const Column text = as_kind(binding.column(feature.column), Kind::category);

@@ -65,17 +65,6 @@ double key_of(const Feature& feature, const float* row, const std::vector<std::s
   return static_cast<double>(std::max_element(first, first + places.size()) - first);
 }
 
-}  // namespace
-
-RowList some_of(RowList rows, std::size_t most) {
-  Random random(0);
-  most = std::min(most, rows.size());
-  for (std::size_t i = 0; i < most; ++i)
-    std::swap(rows[i], rows[i + random.below(rows.size() - i)]);
-  rows.resize(most);
-  return rows;
-}
-
 std::vector<Finding> findings_in_layers(const std::vector<LayerReport>& layers) {
   std::vector<Finding> findings;
   add_unit_findings(layers, findings);
@@ -102,6 +91,37 @@ std::vector<Finding> findings_in_layers(const std::vector<LayerReport>& layers) 
   }
   return findings;
 }
+
+// `rows` must be in a random order.
+std::vector<Finding> find_leaks(const ModelData& model, const Dataset& data, RowSpan rows) {
+  const std::size_t width = model.encoder.width();
+  const std::size_t targets = model.target.columns.size();
+  const double threshold = model.target.has_classes() ? 0.9 : 0.98;
+  std::vector<std::string> leaks;
+  if (model.encoder.features.size() < 2 || rows.size() < 30) return {};
+  const auto places = model.encoder.places();
+  std::vector<std::pair<double, double>> pairs(rows.size());
+  for (std::size_t f = 0; f < places.size(); ++f) {
+    const Feature& feature = model.encoder.features[f];
+    for (std::size_t t = 0; t < std::min<std::size_t>(targets, 8); ++t) {
+      for (std::size_t r = 0; r < rows.size(); ++r) {
+        pairs[r] = {key_of(feature, &data.inputs[rows[r] * width], places[f]),
+                    data.targets[rows[r] * targets + t]};
+      }
+      if (skill_of_neighbours(model.target, pairs) < threshold) continue;
+      leaks.push_back(model.schema.columns[feature.column].name);
+      break;
+    }
+  }
+  if (leaks.empty()) return {};
+  return {{"possible_leak",
+           fmt::format("One column alone all but gives the target away: {}.", quote_some(leaks, 4)),
+           fmt::format("If it will not be known when you predict, pass --ignore {}.",
+                       shell_word(leaks[0])),
+           true}};
+}
+
+}  // namespace
 
 std::vector<Finding> findings_in_scores(const ModelData& model, const Scores* scores) {
   std::vector<Finding> findings;
@@ -136,34 +156,6 @@ std::vector<Finding> findings_in_scores(const ModelData& model, const Scores* sc
          true});
   }
   return findings;
-}
-
-std::vector<Finding> find_leaks(const ModelData& model, const Dataset& data, RowSpan rows) {
-  const std::size_t width = model.encoder.width();
-  const std::size_t targets = model.target.columns.size();
-  const double threshold = model.target.has_classes() ? 0.9 : 0.98;
-  std::vector<std::string> leaks;
-  if (model.encoder.features.size() < 2 || rows.size() < 30) return {};
-  const auto places = model.encoder.places();
-  std::vector<std::pair<double, double>> pairs(rows.size());
-  for (std::size_t f = 0; f < places.size(); ++f) {
-    const Feature& feature = model.encoder.features[f];
-    for (std::size_t t = 0; t < std::min<std::size_t>(targets, 8); ++t) {
-      for (std::size_t r = 0; r < rows.size(); ++r) {
-        pairs[r] = {key_of(feature, &data.inputs[rows[r] * width], places[f]),
-                    data.targets[rows[r] * targets + t]};
-      }
-      if (skill_of_neighbours(model.target, pairs) < threshold) continue;
-      leaks.push_back(model.schema.columns[feature.column].name);
-      break;
-    }
-  }
-  if (leaks.empty()) return {};
-  return {{"possible_leak",
-           fmt::format("One column alone all but gives the target away: {}.", quote_some(leaks, 4)),
-           fmt::format("If it will not be known when you predict, pass --ignore {}.",
-                       shell_word(leaks[0])),
-           true}};
 }
 
 std::vector<Finding> diagnose(const ModelData& model, const std::vector<LayerReport>& layers,

@@ -29,8 +29,8 @@ std::vector<ColumnEffect> importance_of(const ModelData& model, const Dataset& d
   std::vector<ColumnEffect> effects(places.size());
   workers.for_each(places.size(), [&](std::size_t f, std::size_t /*part*/) {
     std::vector<float> shuffled = inputs;
-    for (std::size_t r = 0; r < rows.size();
-         ++r) {  // the rows are in a random order, so a neighbour will do
+    // The rows are in a random order, so a neighbour will do.
+    for (std::size_t r = 0; r < rows.size(); ++r) {
       for (const std::size_t place : places[f])
         shuffled[r * width + place] = inputs[(r + 1) % rows.size() * width + place];
     }

@@ -97,9 +97,7 @@ std::vector<LayerReport> measure_layers(const Network& network, const Objective&
   for (const Block& block : blocks_of(shape)) {
     if (block.role != Role::weight) continue;
     LayerReport& report = reports[block.layer];
-    double squares = 0;
-    for (const double slope : block.in(std::span(gradient))) squares += slope * slope;
-    report.gradient = std::sqrt(squares / static_cast<double>(block.size()));
+    report.gradient = root_mean_square(block.in(std::span(gradient)));
     const std::vector<float> sums = layer_values(network, block.layer, inputs, false);
     report.sums = distribution_of(sums);
     report.outputs = distribution_of(layer_values(network, block.layer, inputs, true));

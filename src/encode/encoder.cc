@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numbers>
 
 #include "base/fail.h"
@@ -11,17 +10,6 @@
 
 namespace saltus {
 namespace {
-
-double scaled(const Feature& feature, Scaling scaling, double value) {
-  if (scaling == Scaling::none) {
-    constexpr double kLargest = std::numeric_limits<float>::max();
-    return std::clamp(value, -kLargest, kLargest);
-  }
-  if (feature.gain == 0) return 0;
-  const double z =
-      std::clamp((value - feature.centre) * feature.gain, -kLargestInput, kLargestInput);
-  return scaling == Scaling::robust ? z / std::sqrt(1 + z * z / 9) : z;
-}
 
 // Halves the range with no branch: which half it is cannot be predicted.
 float rank_of(const Feature& feature, double value) {
@@ -34,11 +22,6 @@ float rank_of(const Feature& feature, double value) {
       (value / 2 - knots[below] / 2) / (knots[below + 1] / 2 - knots[below] / 2), 0.0, 1.0);
   return static_cast<float>(feature.ranks[below] +
                             share * (double{feature.ranks[below + 1]} - feature.ranks[below]));
-}
-
-bool is_far_out(const Feature& feature, double value) {
-  const double range = feature.high - feature.low;
-  return value < feature.low - range || value > feature.high + range;
 }
 
 }  // namespace
@@ -92,8 +75,7 @@ std::vector<float> Encoder::typical_row() const {
   for (std::size_t f = 0; f < features.size(); ++f) {
     const Feature& feature = features[f];
     std::copy(feature.shares.begin(), feature.shares.end(), &row[positions[f][0]]);
-    if (!feature.is_category())
-      row[positions[f][0]] = static_cast<float>(scaled(feature, scaling, feature.fill));
+    if (!feature.is_category()) row[positions[f][0]] = Scale(feature, scaling)(feature.fill);
     if (!feature.knots.empty()) row[positions[f].back()] = rank_of(feature, feature.fill);
     if (feature.is_looked_up) row[positions[f].back()] = static_cast<float>(feature.codes() - 1);
   }
@@ -111,23 +93,40 @@ Embedding Encoder::embedding() const {
 
 BoundEncoder::BoundEncoder(const Encoder& encoder, Binding& binding)
     : encoder_(encoder), table_(binding.table()), width_(encoder.width()) {
+  const auto places = encoder.places();
   for (const Feature& feature : encoder.features) {
-    Source& source = sources_.emplace_back(Source{&binding.column(feature.column), {}});
+    const std::vector<std::size_t>& own = places[sources_.size()];
+    Source& source = sources_.emplace_back(
+        Source{&feature, &binding.column(feature.column), own.front(), own.back()});
     if (feature.is_category())
       source.known = match_categories(source.column->categories, feature.categories);
   }
+  for (std::size_t f = 0; f < sources_.size();) {
+    const auto is_plain = [&] {
+      return f < sources_.size() && !sources_[f].feature->is_category() &&
+             sources_[f].feature->width() == 1;
+    };
+    const auto scale = [&] { return Scale(*sources_[f].feature, encoder.scaling); };
+    const std::size_t first = f;
+    std::optional<NumberRun> run;
+    if (is_plain()) run.emplace(sources_[f].column->numbers, scale());
+    for (++f; run && is_plain() && run->extend(sources_[f].column->numbers, scale());) ++f;
+    if (run && run->size() > 1) runs_.emplace_back(first, std::move(*run));
+  }
 }
 
-void BoundEncoder::encode_number(std::size_t f, std::size_t first, std::size_t count,
-                                 float* out) const {
-  const Feature& feature = encoder_.features[f];
-  const Numbers& numbers = sources_[f].column->numbers;
+std::size_t BoundEncoder::encode_numbers(const Source& source, std::size_t first, std::size_t count,
+                                         float* out) const {
+  const Feature& feature = *source.feature;
+  const Scale scale(feature, encoder_.scaling);
+  std::size_t far_out = 0;
   for (std::size_t row = first; row < first + count; ++row, out += width_) {
-    const double cell = numbers[row];
-    if (std::isinf(cell)) fail_on_infinity(table_, *sources_[f].column, row);
+    const double cell = source.column->numbers[row];
+    if (std::isinf(cell)) fail_on_infinity(table_, *source.column, row);
+    far_out += cell < scale.low || cell > scale.high ? 1 : 0;
     const double value = std::isnan(cell) ? feature.fill : cell;
     float* next = out;
-    *next++ = static_cast<float>(scaled(feature, encoder_.scaling, value));
+    *next++ = scale(value);
     for (const double period : feature.periods) {
       const double turns = value / period;
       const double angle = 2 * std::numbers::pi * (turns - std::floor(turns));
@@ -136,58 +135,55 @@ void BoundEncoder::encode_number(std::size_t f, std::size_t first, std::size_t c
     }
     if (feature.flags_missing) *next = std::isnan(cell) ? 1 : 0;
   }
+  return far_out;
 }
 
-void BoundEncoder::encode_rank(std::size_t f, std::size_t first, std::size_t count,
-                               float* out) const {
-  const Feature& feature = encoder_.features[f];
-  const Numbers& numbers = sources_[f].column->numbers;
-  for (std::size_t row = first; row < first + count; ++row, out += width_) {
-    *out = rank_of(feature, std::isnan(numbers[row]) ? feature.fill : numbers[row]);
-  }
+void BoundEncoder::encode_ranks(const Source& source, std::size_t first, std::size_t count,
+                                float* out) const {
+  const Numbers& numbers = source.column->numbers;
+  for (std::size_t row = first; row < first + count; ++row, out += width_)
+    *out = rank_of(*source.feature, std::isnan(numbers[row]) ? source.feature->fill : numbers[row]);
 }
 
-void BoundEncoder::encode_code(std::size_t f, std::size_t first, std::size_t count,
-                               float* out) const {
-  const Source& source = sources_[f];
-  const auto blank = std::ssize(encoder_.features[f].categories);
-  for (std::size_t row = first; row < first + count; ++row, out += width_) {
-    const std::int32_t code = source.column->codes[row];
-    *out = static_cast<float>(code < 0                 ? blank
-                              : source.known[code] < 0 ? blank + 1
-                                                       : source.known[code]);
-  }
-}
-
-void BoundEncoder::encode_category(std::size_t f, std::size_t first, std::size_t count,
-                                   float* out) const {
-  const Feature& feature = encoder_.features[f];
-  const Source& source = sources_[f];
-  const std::ptrdiff_t blank = feature.flags_missing ? std::ssize(feature.categories) : -1;
+std::size_t BoundEncoder::encode_categories(const Source& source, std::size_t first,
+                                            std::size_t count, float* out) const {
+  const Feature& feature = *source.feature;
+  const auto blank = std::ssize(feature.categories);
+  std::size_t unknown = 0;
   for (std::size_t row = first; row < first + count; ++row, out += width_) {
     const std::int32_t code = source.column->codes[row];
-    const std::ptrdiff_t hot = code < 0 ? blank : source.known[code];
-    if (hot >= 0) {
+    const std::ptrdiff_t hot = code < 0                 ? blank
+                               : source.known[code] < 0 ? blank + 1
+                                                        : source.known[code];
+    unknown += hot > blank ? 1 : 0;
+    if (feature.is_looked_up) {
+      *out = static_cast<float>(hot);
+    } else if (std::cmp_less(hot, feature.shares.size())) {
+      std::fill_n(out, feature.shares.size(), 0.0F);
       out[hot] = 1;
     } else {
       std::copy(feature.shares.begin(), feature.shares.end(), out);
     }
   }
+  return unknown;
 }
 
-void BoundEncoder::encode(std::size_t first, std::size_t count, float* out) const {
-  std::fill_n(out, count * width_, 0.0F);
-  for (std::size_t f = 0; f < sources_.size(); ++f) {
-    const Feature& feature = encoder_.features[f];
-    if (!feature.is_category()) encode_number(f, first, count, out);
-    if (feature.is_category() && !feature.is_looked_up) encode_category(f, first, count, out);
-    out += feature.width();
-  }
-  for (std::size_t f = 0; f < sources_.size(); ++f) {
-    if (!encoder_.features[f].knots.empty()) encode_rank(f, first, count, out++);
-  }
-  for (std::size_t f = 0; f < sources_.size(); ++f) {
-    if (encoder_.features[f].is_looked_up) encode_code(f, first, count, out++);
+void BoundEncoder::encode(std::size_t first, std::size_t count, float* out,
+                          Surprises* surprises) const {
+  auto run = runs_.begin();
+  for (std::size_t f = 0, scaled = 0; f < sources_.size(); ++f) {
+    const Source& source = sources_[f];
+    float* own = out + source.start;
+    if (!source.feature->knots.empty()) encode_ranks(source, first, count, out + source.last);
+    if (run != runs_.end() && run->first == f) {
+      if (run->second.encode(first, count, own, width_)) scaled = f + run->second.size();
+      ++run;
+    }
+    if (f < scaled) continue;
+    const std::size_t found = source.feature->is_category()
+                                  ? encode_categories(source, first, count, own)
+                                  : encode_numbers(source, first, count, own);
+    if (found > 0 && surprises != nullptr) surprises->counts[f] += found;
   }
 }
 
@@ -197,22 +193,6 @@ void BoundEncoder::encode_all(float* out, Workers& workers) const {
     const std::size_t first = block * kRows;
     encode(first, std::min(kRows, table_.rows - first), out + first * width_);
   });
-}
-
-void BoundEncoder::count_surprises(std::size_t first, std::size_t count,
-                                   Surprises& surprises) const {
-  surprises.counts.resize(sources_.size());
-  for (std::size_t f = 0; f < sources_.size(); ++f) {
-    const Feature& feature = encoder_.features[f];
-    const Column& column = *sources_[f].column;
-    std::size_t found = 0;
-    for (std::size_t row = first; row < first + count; ++row) {
-      found += feature.is_category()
-                   ? column.codes[row] >= 0 && sources_[f].known[column.codes[row]] < 0
-                   : is_far_out(feature, column.numbers[row]);
-    }
-    surprises.counts[f] += found;
-  }
 }
 
 void Surprises::add(const Surprises& other) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/workers.h"
+#include "encode/numbers.h"
 #include "network/network.h"
 #include "table/binding.h"
 
@@ -58,9 +59,6 @@ struct Encoder {
   Embedding embedding() const;
 };
 
-/// Scaled numbers are held within this, so that no finite cell overflows the network.
-constexpr double kLargestInput = 1e9;
-
 /// Cells unlike those of training, counted for each feature.
 struct Surprises {
   std::vector<std::size_t> counts;
@@ -75,25 +73,33 @@ class BoundEncoder {
   BoundEncoder(const Encoder& encoder, Binding& binding);
 
   /// Writes [count, width] inputs for the rows from `first`. Threads may share it.
-  void encode(std::size_t first, std::size_t count, float* out) const;
+  void encode(std::size_t first, std::size_t count, float* out,
+              Surprises* surprises = nullptr) const;
   void encode_all(float* out, Workers& workers) const;
-  void count_surprises(std::size_t first, std::size_t count, Surprises& surprises) const;
+  const Table& table() const { return table_; }
 
  private:
   struct Source {
+    const Feature* feature;
     const Column* column;
-    std::vector<std::int32_t> known;  // each of the column's categories among the feature's
+    std::size_t start;                  // of its inputs in a row
+    std::size_t last;                   // its rank's or code's place, if it has one
+    std::vector<std::int32_t> known{};  // each of the column's categories among the feature's
   };
 
-  void encode_number(std::size_t f, std::size_t first, std::size_t count, float* out) const;
-  void encode_rank(std::size_t f, std::size_t first, std::size_t count, float* out) const;
-  void encode_code(std::size_t f, std::size_t first, std::size_t count, float* out) const;
-  void encode_category(std::size_t f, std::size_t first, std::size_t count, float* out) const;
+  // Those that return a number count the surprises.
+  std::size_t encode_numbers(const Source& source, std::size_t first, std::size_t count,
+                             float* out) const;
+  void encode_ranks(const Source& source, std::size_t first, std::size_t count, float* out) const;
+  std::size_t encode_categories(const Source& source, std::size_t first, std::size_t count,
+                                float* out) const;
 
   const Encoder& encoder_;
   const Table& table_;
   std::size_t width_;
   std::vector<Source> sources_;
+  // Each after the number of its first source.
+  std::vector<std::pair<std::size_t, NumberRun>> runs_;
 };
 
 }  // namespace saltus

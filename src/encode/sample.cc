@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 
 #include "base/fail.h"
@@ -41,19 +42,22 @@ ColumnSample::ColumnSample(const Table& table, const Column& column, RowSpan row
 }
 
 Moments moments_of(std::span<const double> values) {
-  double largest = 0;
-  for (const double value : values) largest = std::max(largest, std::abs(value));
+  const auto fold = [values](const auto& join, const auto& term) {
+    return std::transform_reduce(values.begin(), values.end(), 0.0, join, term);
+  };
+  const double largest = fold([](double a, double b) { return std::max(a, b); },
+                              [](double value) { return std::abs(value); });
   if (largest < 1e-300) return {};
   // Scaling by a power of two is exact, and keeps the squares from overflowing or vanishing.
   const double unit = std::ldexp(1, std::ilogb(largest));
   const double inverse = 1 / unit;
   const auto count = static_cast<double>(values.size());
   const double first = values[0] * inverse;
-  double sum = 0;
-  for (const double value : values) sum += value * inverse - first;
-  const double mean = first + sum / count;
-  double squares = 0;
-  for (const double value : values) squares += (value * inverse - mean) * (value * inverse - mean);
+  const double mean =
+      first + fold(std::plus(), [&](double value) { return value * inverse - first; }) / count;
+  const double squares = fold(std::plus(), [&](double value) {
+    return (value * inverse - mean) * (value * inverse - mean);
+  });
   return {mean * unit, std::sqrt(squares / count) * unit};
 }
 

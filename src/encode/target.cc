@@ -2,144 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <numeric>
 
 #include "base/fail.h"
-#include "base/limits.h"
 #include "encode/sample.h"
 #include "table/cells.h"
 #include "table/lookup.h"
 
 namespace saltus {
-namespace {
-
-// Counts no further than `most` + 1.
-std::set<double> distinct_numbers(const Column& column, std::size_t most) {
-  std::set<double> distinct;
-  for (std::size_t row = 0; row < column.numbers.size() && distinct.size() <= most; ++row) {
-    if (!std::isnan(column.numbers[row])) distinct.insert(column.numbers[row]);
-  }
-  return distinct;
-}
-
-bool is_flag(const Column& column) {
-  if (column.kind == Kind::category) return column.categories.size() <= 2;
-  const std::set<double> values = distinct_numbers(column, 2);
-  return std::all_of(values.begin(), values.end(), [](double v) { return v == 0 || v == 1; });
-}
-
-Task guess_task(const Table& table, const std::vector<std::size_t>& columns,
-                const TrainOptions& options) {
-  const Loss loss = options.loss.value_or(Loss::squared);
-  if (options.output_activation || (loss != Loss::squared && loss != Loss::cross_entropy))
-    return Task::regression;
-  if (columns.size() > 1) {
-    const auto flags = [&](std::size_t c) { return is_flag(table.columns[c]); };
-    return std::all_of(columns.begin(), columns.end(), flags) ? Task::multilabel : Task::regression;
-  }
-  const Column& column = table.columns[columns[0]];
-  if (column.kind == Kind::category || loss == Loss::cross_entropy) return Task::multiclass;
-  constexpr std::size_t kMostCodes = 20;
-  const std::set<double> values = distinct_numbers(column, kMostCodes);
-  const bool all_whole =
-      std::all_of(values.begin(), values.end(), [](double v) { return v == std::floor(v); });
-  const bool repeats = values.size() * 3 <= table.rows || is_flag(column);
-  const bool are_codes = all_whole && repeats && values.size() <= kMostCodes;
-  return are_codes && (values.size() > 1 || is_flag(column)) ? Task::multiclass : Task::regression;
-}
-
-std::vector<std::string> labels_of(const Table& table, const Column& column,
-                                   const Names& declared) {
-  const bool is_text = column.kind == Kind::category;
-  if (is_text ? column.categories.size() > limits::kClasses
-              : distinct_numbers(column, limits::kClasses).size() > limits::kClasses) {
-    fail("the target {} is past the limit of {}. If it is a quantity, pass --task regression.",
-         quote(column.name), counted(limits::kClasses, "class"));
-  }
-  std::vector<std::string> labels = declared;
-  if (labels.empty()) {
-    const Column text = is_text ? column : as_kind(column, Kind::category);
-    const ColumnSample sample(table, text, all_rows(table.rows));
-    for (std::size_t c = 0; c < sample.counts.size(); ++c) {
-      if (sample.counts[c] > 0) labels.push_back(text.categories[c]);
-    }
-  }
-  std::sort(labels.begin(), labels.end(), sorts_before);
-  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
-  return labels;
-}
-
-void check_labels(const Target& target, const Column& column,
-                  const std::vector<std::string>& labels) {
-  if (labels.size() < 2) {
-    fail(
-        "the target {} has only one class, {}, so there is nothing to tell apart. Add rows of "
-        "another class.",
-        quote(column.name), quote_some(labels));
-  }
-  if (labels.size() > 2 && target.task != Task::multiclass) {
-    fail("a {} target has two labels, but {} has {}. Pass --task multiclass.", name_of(target.task),
-         quote(column.name), quote_some(labels));
-  }
-}
-
-void choose_positive(Target& target, const TrainOptions& options) {
-  if (options.threshold && target.task != Task::binary && target.task != Task::multilabel) {
-    misuse("--threshold is for binary and multi-label tasks, and this one is {}.",
-           name_of(target.task));
-  }
-  target.threshold = options.threshold.value_or(0.5);
-  if (options.positive.empty()) return;
-  if (target.task != Task::binary)
-    misuse("--positive is for binary tasks, and this one is {}.", name_of(target.task));
-  const auto& labels = target.columns[0].labels;
-  const std::int32_t match = match_categories({options.positive}, labels)[0];
-  if (match < 0)
-    misuse("--positive {} is not one of the labels {}.", quote(options.positive),
-           quote_some(labels));
-  target.positive = match;
-}
-
-}  // namespace
-
-Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
-                   const TrainOptions& options, const Names& declared) {
-  for (const std::size_t c : columns) {
-    const Column& column = table.columns[c];
-    if (column.kind == Kind::ignored)
-      misuse("the target {} cannot be ignored.", quote(column.name));
-    if (column.kind == Kind::date) {
-      fail("the target {0} holds dates. Give them as numbers, or pass --category {1}.",
-           quote(column.name), shell_word(column.name));
-    }
-    if (ColumnSample(table, column, all_rows(table.rows)).present == 0) {
-      fail("{}: the target {} is missing in every row.", table.origin.name, quote(column.name));
-    }
-  }
-  const Task guess = declared.empty() ? guess_task(table, columns, options) : Task::multiclass;
-  Target target{.task = options.task.value_or(guess)};
-  if (columns.size() > 1 && target.task != Task::regression && target.task != Task::multilabel) {
-    misuse("--task {} takes one target. For several, use multilabel or regression.",
-           name_of(target.task));
-  }
-  for (const std::size_t c : columns) {
-    TargetColumn& entry = target.columns.emplace_back(TargetColumn{c});
-    if (!target.has_classes()) continue;
-    entry.has_numeric_labels =
-        table.columns[c].kind == Kind::number || table.columns[c].format == ".";
-    entry.labels = labels_of(table, table.columns[c], declared);
-    if (target.task == Task::multilabel && entry.labels.size() == 1 &&
-        table.columns[c].kind == Kind::number) {
-      entry.labels = {"0", "1"};
-    }
-    check_labels(target, table.columns[c], entry.labels);
-  }
-  if (!options.task && target.task == Task::multiclass && target.outputs() == 2)
-    target.task = Task::binary;
-  choose_positive(target, options);
-  return target;
-}
-
 Truth read_truth(const Target& target, Binding& binding) {
   const std::size_t width = target.columns.size();
   const Table& table = binding.table();
@@ -188,7 +58,7 @@ std::vector<float> encode_truth(const Target& target, const Truth& truth) {
   std::vector<float> encoded(truth.size());
   for (std::size_t i = 0; i < truth.size(); ++i) {
     const TargetColumn& column = target.columns[i % target.columns.size()];
-    if (target.task == Task::binary || target.task == Task::multilabel) {
+    if (has_threshold(target.task)) {
       encoded[i] = truth[i] == static_cast<double>(target.positive) ? 1 : 0;
     } else if (column.scale > 0) {
       encoded[i] = static_cast<float>((truth[i] - column.centre) / column.scale);
@@ -197,32 +67,48 @@ std::vector<float> encode_truth(const Target& target, const Truth& truth) {
   return encoded;
 }
 
-Predictions decode(const Target& target, std::span<const float> outputs, double threshold) {
-  const std::size_t width = target.outputs();
-  Predictions result{outputs.size() / width, target.columns.size(), target.classes()};
+Predictions blank_predictions(const Target& target, std::size_t rows) {
+  Predictions result{rows, target.columns.size(), target.classes()};
   for (const TargetColumn& column : target.columns) result.labels.push_back(column.labels);
-  result.values.resize(result.rows * result.targets);
-  result.probabilities.resize(result.rows * result.classes);
-  for (std::size_t row = 0; row < result.rows; ++row) {
+  result.values.resize(rows * result.targets);
+  result.probabilities.resize(rows * result.classes);
+  return result;
+}
+
+void decode(const Target& target, std::span<const float> outputs, double threshold,
+            std::size_t first, Predictions& result) {
+  const std::size_t width = target.outputs();
+  const std::size_t rows = outputs.size() / width;
+  for (std::size_t row = 0; row < rows; ++row) {
     const auto out = outputs.subspan(row * width, width);
-    double* values = &result.values[row * result.targets];
-    double* probabilities = result.probabilities.data() + row * result.classes;
+    double* values = &result.values[(first + row) * result.targets];
+    double* probabilities = result.probabilities.data() + (first + row) * result.classes;
     if (target.task == Task::regression) {
       for (std::size_t t = 0; t < width; ++t)
         values[t] = target.columns[t].centre + target.columns[t].scale * out[t];
     } else if (target.task == Task::multiclass) {
       const double total = std::accumulate(out.begin(), out.end(), 0.0);
       for (std::size_t c = 0; c < width; ++c) probabilities[c] = out[c] / total;
-      values[0] = static_cast<double>(std::max_element(out.begin(), out.end()) - out.begin());
+      std::size_t likeliest = 0;  // found with no branch, as the classes cannot be predicted
+      float most = out[0];
+      for (std::size_t c = 1; c < width; ++c) {
+        likeliest += static_cast<std::size_t>(out[c] > most) * (c - likeliest);
+        most = std::max(most, out[c]);
+      }
+      values[0] = static_cast<double>(likeliest);
     } else {
       for (std::size_t t = 0; t < width; ++t) {
-        values[t] =
-            static_cast<double>(out[t] >= threshold ? target.positive : 1 - target.positive);
+        values[t] = static_cast<int>((out[t] >= threshold) == (target.positive == 1));
         probabilities[target.task == Task::binary ? target.positive : t] = out[t];
       }
       if (target.task == Task::binary) probabilities[1 - target.positive] = 1.0 - out[0];
     }
   }
+}
+
+Predictions decode(const Target& target, std::span<const float> outputs, double threshold) {
+  Predictions result = blank_predictions(target, outputs.size() / target.outputs());
+  decode(target, outputs, threshold, 0, result);
   return result;
 }
 

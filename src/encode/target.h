@@ -37,7 +37,8 @@ struct Target {
 using Truth = std::vector<double>;  // NaN is missing
 constexpr double kUnknownLabel = -1;
 
-/// Guesses the task if the options leave it open, and collects the labels, with `declared` ones.
+/// Guesses the task if the options leave it open, and collects the labels or takes the `declared`
+/// ones.
 Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
                    const TrainOptions& options, const Names& declared);
 Truth read_truth(const Target& target, Binding& binding);
@@ -50,5 +51,9 @@ void fit_target_scale(Target& target, const Truth& truth, RowSpan rows,
 std::vector<float> encode_truth(const Target& target, const Truth& truth);
 /// `outputs` is [rows, target.outputs()].
 Predictions decode(const Target& target, std::span<const float> outputs, double threshold);
+Predictions blank_predictions(const Target& target, std::size_t rows);
+/// Into the rows of `result` from `first`.
+void decode(const Target& target, std::span<const float> outputs, double threshold,
+            std::size_t first, Predictions& result);
 
 }  // namespace saltus

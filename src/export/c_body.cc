@@ -9,6 +9,10 @@
 namespace saltus::c {
 namespace {
 
+// The helpers spell these out.
+static_assert(Embedding::kRankOutputs == 3 && Embedding::kWaves == 8 &&
+              Embedding::kRankLimit == 1.7);
+
 // A C expression in float. Each is a name, a call or in brackets.
 struct Term {
   std::string text;

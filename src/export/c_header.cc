@@ -177,7 +177,7 @@ class HeaderWriter {
   void add_output_type() {
     const std::size_t targets = target_.columns.size();
     std::string type = target_.has_classes() ? "int" : "double";
-    if (target_.task == Task::binary || target_.task == Task::multiclass) {
+    if (is_one_choice(target_.task)) {
       type = label_type_ = add_enumeration("label", model_.labels()).type;
       look_ups_ += fmt::format(fmt::runtime(kToText), fmt::arg("type", type),
                                fmt::arg("function", global("label_text")),

@@ -9,22 +9,16 @@ namespace {
 
 // The keywords of C and C++, and the lower-case macros of common compilers and headers.
 constexpr std::string_view kReserved =
-    " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char8_t "
-    "char16_t "
-    "char32_t class co_await co_return co_yield compl complex concept const const_cast consteval "
-    "constexpr "
-    "constinit continue decltype default delete do double dynamic_cast else enum errno explicit "
-    "export extern "
-    "false far float for friend goto i386 if imaginary inline int interface linux long "
-    "math_errhandling mips "
-    "mutable namespace near new noexcept noreturn not not_eq nullptr operator or or_eq private "
-    "protected public "
-    "register reinterpret_cast requires restrict return short signed sizeof static static_assert "
-    "static_cast "
-    "stderr stdin stdout struct sun switch template this thread_local throw true try typedef "
-    "typeid typename "
-    "typeof typeof_unqual union unix unsigned using virtual void volatile wchar_t while xor "
-    "xor_eq ";
+    " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char "
+    "char8_t char16_t char32_t class co_await co_return co_yield compl complex concept const "
+    "const_cast consteval constexpr constinit continue decltype default delete do double "
+    "dynamic_cast else enum errno explicit export extern false far float for friend goto i386 "
+    "if imaginary inline int interface linux long math_errhandling mips mutable namespace "
+    "near new noexcept noreturn not not_eq nullptr operator or or_eq private protected public "
+    "register reinterpret_cast requires restrict return short signed sizeof static "
+    "static_assert static_cast stderr stdin stdout struct sun switch template this "
+    "thread_local throw true try typedef typeid typename typeof typeof_unqual union unix "
+    "unsigned using virtual void volatile wchar_t while xor xor_eq ";
 
 std::string with_point(std::string digits) {
   return digits.find_first_of(".e") == std::string::npos ? digits += ".0" : digits;

@@ -82,8 +82,7 @@ Export export_json(const Model& model) {
   }
   Ordered json = {{"task", target.task}, {"scaling", parts.encoder.scaling}};
   if (target.task == Task::binary) json["positive"] = model.labels()[target.positive];
-  if (target.task == Task::binary || target.task == Task::multilabel)
-    json["threshold"] = target.threshold;
+  if (has_threshold(target.task)) json["threshold"] = target.threshold;
   if (!parts.schema.has_header) json["header"] = false;
   if (!parts.schema.missing.empty()) json["missing"] = parts.schema.missing;
   for (const SchemaColumn& column : parts.schema.columns) json["columns"].push_back(column.name);

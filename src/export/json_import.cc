@@ -178,7 +178,7 @@ class Importer {
 
   void finish_target(const Node& root) {
     Target& target = model_.target;
-    const bool takes_one = target.task == Task::binary || target.task == Task::multiclass;
+    const bool takes_one = is_one_choice(target.task);
     if (takes_one && target.columns.size() > 1)
       root["targets"].reject("must list one target for this task");
     root.read("threshold", target.threshold);
@@ -215,7 +215,7 @@ class Importer {
                            ? !layer.blended && (model_.target.has_classes()
                                                     ? layer.activation == output_activation(model_)
                                                     : !is_softmax)
-                           : !is_softmax && layer.activation != Activation::exp;
+                           : !is_output_only(layer.activation);
     if (!suits) node["activation"].reject("does not suit this layer and task");
     shape.layers.push_back(layer);
   }
@@ -247,7 +247,7 @@ class Importer {
     }
     for (const TargetColumn& target : model_.target.columns)
       given.target.push_back(model_.schema.columns[target.column].name);
-    model_.options = apply_recipe(given, {0, model_.encoder.features.size(), model_.target.task});
+    model_.options = apply_recipe(given, {0, model_.target.task});
   }
 
   ModelData model_;

@@ -51,11 +51,9 @@ class Lowering {
     const Value cell = add(op::ReadNumber{
         input, column.kind == Kind::number ? rules_.missing_numbers() : std::vector<double>()});
     const Value number = add(op::Fill{cell, feature.fill});
-    const Scaling scaling = model_.encoder.scaling;
-    const double limit =
-        scaling == Scaling::none ? std::numeric_limits<float>::max() : kLargestInput;
-    direct_.push_back(add(
-        op::Standardise{number, feature.centre, feature.gain, limit, scaling == Scaling::robust}));
+    const Scale scale(feature, model_.encoder.scaling);
+    direct_.push_back(
+        add(op::Standardise{number, scale.centre, scale.gain, scale.limit, scale.squashes}));
     for (const double period : feature.periods)
       direct_.push_back(add(op::Cycle{number, period}, 2));
     if (feature.flags_missing) direct_.push_back(add(op::FlagMissing{cell}));

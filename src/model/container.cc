@@ -11,6 +11,7 @@
 #include "base/fail.h"
 #include "base/json.h"
 #include "base/limits.h"
+#include "base/rows.h"
 
 namespace saltus {
 namespace {
@@ -107,6 +108,7 @@ void Container::read_header(std::string_view bytes, std::string_view header,
   }
   metadata.at("content").get_to(content_);
   const std::string_view data = bytes.substr(kLengthBytes + header.size());
+  size_ = data.size() / sizeof(float);
   for (const auto& entry : entries.items()) {
     if (entry.key() == "__metadata__") continue;
     const auto range = entry.value().at("data_offsets").get<std::array<std::size_t, 2>>();
@@ -125,10 +127,14 @@ void Container::read(const std::string& tensor, std::size_t size,
   values.resize(values.size() + size);
   const auto added = std::span(values).last(size);
   std::memcpy(added.data(), found->second.data(), added.size_bytes());
-  if (std::count_if(added.begin(), added.end(), [](float value) { return !std::isfinite(value); }) >
-      0) {
-    reject(fmt::format("tensor {} is not finite", tensor));
-  }
+  if (!all_finite(added)) reject(fmt::format("tensor {} is not finite", tensor));
+}
+
+std::vector<float> Container::read(const std::string& tensor) const {
+  const auto found = tensors_.find(tensor);
+  std::vector<float> values;
+  read(tensor, found != tensors_.end() ? found->second.size() / sizeof(float) : 0, values);
+  return values;
 }
 
 void Container::reject(std::string_view why) const {

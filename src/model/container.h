@@ -31,9 +31,12 @@ class Container {
   Container(std::string_view bytes, std::string_view format, std::string name);
 
   const std::string& content() const { return content_; }
-  bool has(const std::string& tensor) const { return tensors_.contains(tensor); }
+  /// The numbers in all its tensors.
+  std::size_t size() const { return size_; }
   /// Appends a tensor, which must hold `size` finite numbers.
   void read(const std::string& tensor, std::size_t size, std::vector<float>& values) const;
+  /// A tensor of any size.
+  std::vector<float> read(const std::string& tensor) const;
   [[noreturn]] void reject(std::string_view why) const;
 
  private:
@@ -41,6 +44,7 @@ class Container {
 
   std::string name_;
   std::string content_;
+  std::size_t size_ = 0;
   std::map<std::string, std::string_view> tensors_;
 };
 

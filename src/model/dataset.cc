@@ -46,8 +46,7 @@ std::vector<double> listed_class_weights(const std::vector<std::string>& labels,
       if (equals == std::string_view::npos) {
         misuse(
             "--class-weight takes 'balanced', or LABEL=WEIGHT with a weight of 0 or more and a "
-            "label "
-            "from {}; not {}.",
+            "label from {}; not {}.",
             quote_some(labels), quote(rest));
       }
       const std::size_t end = std::min(rest.find(',', equals), rest.size());

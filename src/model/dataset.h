@@ -12,7 +12,7 @@ struct Dataset {
   /// Returns those of the table's rows that have a target.
   RowList append(const ModelData& model, const Table& table, Workers& workers);
   Examples<float> examples() const {
-    return {{inputs.data()}, targets.data(), weights.empty() ? nullptr : weights.data()};
+    return {{inputs.data()}, targets.data(), weights.empty() ? nullptr : weights.data(), rows};
   }
 
   std::size_t rows = 0;

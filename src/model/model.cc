@@ -4,55 +4,25 @@
 
 #include "base/cores.h"
 #include "base/fail.h"
-#include "model/model_data.h"
-#include "table/lookup.h"
+#include "model/block_runner.h"
 #include "table/reader.h"
 
 namespace saltus {
 namespace {
 
-constexpr std::size_t kBlockRows = 288;
-
-// One thread's memory for passing blocks of rows through all the networks.
-class BlockRunner {
- public:
-  BlockRunner(const ModelData& model, std::size_t rows)
-      : model_(model), outputs_(rows * model.target.outputs()) {
-    for (const auto& predictor : model.predictors) scratch_.push_back(predictor->scratch(rows));
-  }
-
-  void run(const BoundEncoder& encoder, std::size_t first, std::size_t count, float* mean) {
-    inputs_.resize(count * model_.encoder.width());
-    encoder.encode(first, count, inputs_.data());
-    encoder.count_surprises(first, count, surprises);
-    run(inputs_.data(), count, mean);
-  }
-
-  void run(const float* inputs, std::size_t count, float* mean) {
-    const std::size_t size = count * model_.target.outputs();
-    for (std::size_t n = 0; n < scratch_.size(); ++n) {
-      model_.predictors[n]->forward({inputs}, 0, count, model_.networks[n].shape.layers.size() - 1,
-                                    outputs_.data(), *scratch_[n]);
-      for (std::size_t i = 0; i < size; ++i) mean[i] += outputs_[i];
-    }
-    for (std::size_t i = 0; i < size; ++i) mean[i] /= static_cast<float>(scratch_.size());
-  }
-
-  Surprises surprises;
-
- private:
-  const ModelData& model_;
-  std::vector<float> inputs_;
-  std::vector<float> outputs_;
-  std::vector<std::unique_ptr<Predictor<float>::Scratch>> scratch_;
-};
+Predictors predictors_on(Device device, const ModelData& model) {
+  Predictors predictors;
+  for (const Network& network : model.networks)
+    predictors.push_back(engine_of(device).predictor(network.shape, network.parameters));
+  return predictors;
+}
 
 }  // namespace
 
 double threshold_for(const ModelData& model, const PredictOptions& options) {
   if (!options.threshold) return model.target.threshold;
   const Task task = model.target.task;
-  if (task != Task::binary && task != Task::multilabel) {
+  if (!has_threshold(task)) {
     misuse("--threshold is for binary and multi-label models, and this one is {}.", name_of(task));
   }
   if (!(*options.threshold >= 0 && *options.threshold <= 1)) {
@@ -61,45 +31,40 @@ double threshold_for(const ModelData& model, const PredictOptions& options) {
   return *options.threshold;
 }
 
-std::vector<float> run_networks(const ModelData& model, Binding& binding,
-                                const PredictOptions& options, Surprises& surprises) {
+Predictions predict_bound(const ModelData& model, Binding& binding, const PredictOptions& options,
+                          Surprises& surprises) {
+  const double threshold = threshold_for(model, options);
   const BoundEncoder encoder(model.encoder, binding);
   const std::size_t rows = binding.table().rows;
-  const std::size_t width = model.target.outputs();
-  std::vector<float> outputs(rows * width);
+  Predictions predictions = blank_predictions(model.target, rows);
+  const Predictors predictors =
+      options.device == Device::cpu ? model.predictors : predictors_on(options.device, model);
+  const std::size_t height = engine_of(options.device).rows_at_once();
   Workers workers(useful_threads(rows * model.networks.size(), model.networks[0].parameters.size(),
                                  options.threads));
-  std::vector<std::optional<BlockRunner>> runners(workers.threads());
-  workers.for_each((rows + kBlockRows - 1) / kBlockRows, [&](std::size_t block, std::size_t part) {
+  std::vector<std::unique_ptr<BlockRunner>> runners(workers.threads());
+  workers.for_each((rows + height - 1) / height, [&](std::size_t block, std::size_t part) {
     if (part == 0 && options.interrupted && options.interrupted()) throw Interrupted();
-    if (!runners[part]) runners[part].emplace(model, std::min(rows, kBlockRows));
-    const std::size_t first = block * kBlockRows;
-    runners[part]->run(encoder, first, std::min(kBlockRows, rows - first), &outputs[first * width]);
+    if (!runners[part])
+      runners[part] = std::make_unique<BlockRunner>(model, predictors, std::min(rows, height));
+    const std::size_t first = block * height;
+    runners[part]->predict(encoder, first, std::min(height, rows - first), threshold, predictions);
   });
   for (const auto& runner : runners) {
     if (runner) surprises.add(runner->surprises);
   }
-  const auto bad =
-      std::find_if(outputs.begin(), outputs.end(), [](float v) { return !std::isfinite(v); });
-  if (bad != outputs.end()) {
-    fail("{}: the row's numbers are so large that the network overflows. Check their units.",
-         place_of(binding.table(), (bad - outputs.begin()) / width));
-  }
-  return outputs;
+  return predictions;
 }
 
 std::vector<float> run_encoded(const ModelData& model, const std::vector<float>& inputs) {
   const std::size_t rows = inputs.size() / model.encoder.width();
-  std::vector<float> outputs(rows * model.target.outputs());
-  BlockRunner(model, rows).run(inputs.data(), rows, outputs.data());
-  return outputs;
+  BlockRunner runner(model, model.predictors, rows);
+  const std::span<const float> outputs = runner.run(inputs.data(), rows);
+  return {outputs.begin(), outputs.end()};
 }
 
 Model::Model(ModelData data) {
-  data.predictors.clear();
-  for (const Network& network : data.networks) {
-    data.predictors.push_back(make_predictor<float>(network.shape, network.parameters));
-  }
+  data.predictors = predictors_on(Device::cpu, data);
   // These may point into the caller's memory.
   data.options.validation_table = nullptr;
   data.options.on_epoch = nullptr;
@@ -109,6 +74,7 @@ Model::Model(ModelData data) {
 
 Task Model::task() const { return data_->target.task; }
 const TrainOptions& Model::options() const { return data_->options; }
+const std::optional<Search>& Model::search() const { return data_->search; }
 const Summary& Model::summary() const { return data_->summary; }
 
 const std::vector<std::string>& Model::labels(std::size_t target) const {
@@ -149,22 +115,23 @@ Table Model::read(const std::filesystem::path& path, const ReadOptions& options)
 }
 
 Predictions Model::predict(const Table& table, const PredictOptions& options) const {
-  const double threshold = threshold_for(*data_, options);
   Binding binding(data_->schema, table);
   Surprises surprises;
-  Predictions predictions =
-      decode(data_->target, run_networks(*data_, binding, options, surprises), threshold);
+  Predictions predictions = predict_bound(*data_, binding, options, surprises);
   predictions.warnings = surprises.warnings(data_->encoder, data_->schema);
   return predictions;
 }
 
 std::vector<float> Model::hidden(const Table& table, std::size_t layer) const {
+  const std::size_t layers = data_->networks[0].shape.layers.size() - 1;
+  if (layer >= layers)
+    misuse("there is no hidden layer {}: the model has {}, from 0.", layer, layers);
+  std::vector<std::size_t> nearest;
   std::size_t width = 0;
   for (const Network& network : data_->networks) {
-    const std::size_t layers = network.shape.layers.size() - 1;
-    if (layer >= layers)
-      misuse("there is no hidden layer {}: the model has {}, from 0.", layer, layers);
-    width += network.shape.layers[layer].units;
+    const std::size_t last = std::max<std::size_t>(network.shape.layers.size(), 2) - 2;
+    nearest.push_back(layer + 1 == layers ? last : std::min(layer, last));
+    width += network.shape.layers[nearest.back()].units;
   }
   Binding binding(data_->schema, table);
   std::vector<float> inputs(table.rows * data_->encoder.width());
@@ -172,10 +139,10 @@ std::vector<float> Model::hidden(const Table& table, std::size_t layer) const {
   BoundEncoder(data_->encoder, binding).encode_all(inputs.data(), alone);
   std::vector<float> result(table.rows * width);
   for (std::size_t n = 0, offset = 0; n < data_->networks.size(); ++n) {
-    const std::size_t units = data_->networks[n].shape.layers[layer].units;
+    const std::size_t units = data_->networks[n].shape.layers[nearest[n]].units;
     const Predictor<float>& predictor = *data_->predictors[n];
     std::vector<float> own(table.rows * units);
-    predictor.forward({inputs.data()}, 0, table.rows, layer, own.data(),
+    predictor.forward({inputs.data()}, 0, table.rows, nearest[n], own.data(),
                       *predictor.scratch(table.rows));
     for (std::size_t row = 0; row < table.rows; ++row)
       std::copy_n(&own[row * units], units, &result[row * width + offset]);

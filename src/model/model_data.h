@@ -18,6 +18,8 @@ struct TrainingRecord {
   std::optional<double> validation_skill{};
 };
 
+using Predictors = std::vector<std::shared_ptr<Predictor<float>>>;
+
 struct ModelData {
   Schema schema{};
   Encoder encoder{};
@@ -25,21 +27,22 @@ struct ModelData {
   std::vector<Network> networks{};  // their outputs are averaged
   TrainOptions options{};
   TrainingRecord record{};
-  std::vector<LearnerState<float>>
-      optimizers{};  // from partial_fit: one a network, without parameters
+  std::optional<Search> search{};
+  // From partial_fit: one a network, without parameters.
+  std::vector<LearnerState<float>> optimizers{};
 
-  Summary summary{};                                            // not saved
-  std::vector<std::shared_ptr<Predictor<float>>> predictors{};  // made by Model
+  Summary summary{};        // not saved
+  Predictors predictors{};  // on the CPU, made by Model
 };
 
 /// The model's own threshold, or the options' if that is valid.
 double threshold_for(const ModelData& model, const PredictOptions& options);
 
-/// The networks' mean outputs on every row, as [rows, outputs].
-std::vector<float> run_networks(const ModelData& model, Binding& binding,
-                                const PredictOptions& options, Surprises& surprises);
+/// For every row, without warnings.
+Predictions predict_bound(const ModelData& model, Binding& binding, const PredictOptions& options,
+                          Surprises& surprises);
 
-/// The same on rows that are encoded already.
+/// The networks' mean outputs on rows that are encoded already, as [rows, outputs].
 std::vector<float> run_encoded(const ModelData& model, const std::vector<float>& inputs);
 
 }  // namespace saltus

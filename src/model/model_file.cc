@@ -3,9 +3,9 @@
 
 #include "base/fail.h"
 #include "base/files.h"
-#include "base/json.h"
 #include "base/limits.h"
 #include "model/container.h"
+#include "model/json.h"
 #include "model/model_data.h"
 
 namespace saltus {
@@ -18,9 +18,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Encoder, features, scaling)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetColumn, column, labels, centre, scale, has_numeric_labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, task, columns, positive, threshold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingRecord, training_skill, validation_skill)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, units, activation, blended)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Embedding, ranks, steps, tables)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, inputs, layers, bias, leaky_slope, embedding)
 
 namespace {
 
@@ -42,7 +39,7 @@ bool fits(const Feature& feature, const Schema& schema) {
 }
 
 bool fits(const Target& target, const Schema& schema) {
-  const bool takes_one = target.task == Task::binary || target.task == Task::multiclass;
+  const bool takes_one = is_one_choice(target.task);
   if (target.columns.empty() || (takes_one && target.columns.size() > 1) || target.positive > 1)
     return false;
   return std::all_of(target.columns.begin(), target.columns.end(), [&](const TargetColumn& entry) {
@@ -74,8 +71,9 @@ bool is_consistent(const ModelData& model, const std::vector<Shape>& shapes) {
 }
 
 bool is_complete(const TrainOptions& options) {
-  const Names may_be_absent{"threshold", "output_activation", "target_loss", "time_limit",
-                            "validation"};
+  const Names may_be_absent{"threshold",       "output_activation",  "target_loss",
+                            "time_limit",      "validation",         "trials",
+                            "embedding_steps", "embedding_frequency"};
   bool complete = true;
   visit_model_options(options, [&](const char* name, const auto& field, const char* /*help*/) {
     complete = complete && (!Json(field).is_null() ||
@@ -92,11 +90,14 @@ ModelData read_model(const Container& file) {
   content.at("target").get_to(model.target);
   content.at("options").get_to(model.options);
   content.at("record").get_to(model.record);
+  if (content.contains("search")) content.at("search").get_to(model.search);
   const auto shapes = content.at("networks").get<std::vector<Shape>>();
-  if (!is_consistent(model, shapes) || !is_complete(model.options))
+  if ((model.search && model.search->winners.empty()) || !is_consistent(model, shapes) ||
+      !is_complete(model.options))
     file.reject("its parts do not fit together");
   for (const Shape& shape : shapes) {
     Network network{shape, {}};
+    network.parameters.reserve(std::min(parameter_count(shape), file.size()));
     for (const Block& block : blocks_of(shape)) {
       file.read(tensor_name(model.networks.size(), block), block.size(), network.parameters);
     }
@@ -113,6 +114,17 @@ ModelData read_model(const Container& file) {
   return model;
 }
 
+ModelData read_model(std::string_view bytes, const std::string& name) {
+  const Container file(bytes, kFormat, name);
+  try {
+    return read_model(file);
+  } catch (const Json::exception&) {
+    file.reject("its description cannot be read");
+  } catch (const UsageError&) {
+    file.reject("it describes no network that Saltus can make");
+  }
+}
+
 }  // namespace
 
 std::string Model::to_bytes() const {
@@ -122,6 +134,7 @@ std::string Model::to_bytes() const {
                   {"target", model.target},
                   {"options", model.options},
                   {"record", model.record}};
+  if (model.search) content["search"] = model.search;
   std::vector<Tensor> tensors;
   for (std::size_t n = 0; n < model.networks.size(); ++n) {
     const Network& network = model.networks[n];
@@ -146,20 +159,15 @@ std::string Model::to_bytes() const {
 }
 
 Model Model::from_bytes(std::string_view bytes, const std::string& name) {
-  const Container file(bytes, kFormat, name);
-  try {
-    return Model(read_model(file));
-  } catch (const Json::exception&) {
-    file.reject("its description cannot be read");
-  } catch (const UsageError&) {
-    file.reject("it describes no network that Saltus can make");
-  }
+  return Model(read_model(bytes, name));
 }
 
 void Model::save(const std::filesystem::path& path) const { write_file(path, to_bytes()); }
 
 Model Model::load(const std::filesystem::path& path) {
-  return from_bytes(read_file(path, limits::kModelBytes), printable(path.string()));
+  // The bytes are freed first, so that the predictors can have their memory.
+  ModelData data = read_model(read_file(path, limits::kModelBytes), printable(path.string()));
+  return Model(std::move(data));
 }
 
 }  // namespace saltus

@@ -1,8 +1,10 @@
 #include "model/scorer.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "base/fail.h"
 
@@ -15,6 +17,24 @@ constexpr std::size_t kMostConfused = 100;
 // A float cannot tell a probability this near 1 from 1, so the other side is held to the same.
 double surprise(double probability) {
   return -std::log(std::max<double>(probability, std::numeric_limits<float>::epsilon()));
+}
+
+// A float of 0 or more sorts as its bits do, so a radix sort serves, at a fifth of std::sort's
+// cost.
+void sort_probabilities(std::vector<float>& values) {
+  constexpr int kDigitBits = 11;
+  if (std::is_sorted(values.begin(), values.end())) return;  // as a constant guess's are
+  std::vector<float> moved(values.size());
+  for (int shift = 0; shift < 31; shift += kDigitBits) {
+    const auto digit = [shift](float value) {
+      return std::bit_cast<std::uint32_t>(value + 0) >> shift & ((1 << kDigitBits) - 1);
+    };
+    std::array<std::size_t, 1 << kDigitBits> starts{};
+    for (const float value : values) ++starts[digit(value)];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::size_t{0});
+    for (const float value : values) moved[starts[digit(value)]++] = value;
+    values.swap(moved);
+  }
 }
 
 // The chance that one of `own` ranks above one of `others`, with ties as halves. Both are sorted.
@@ -33,8 +53,9 @@ double area_under_roc(const std::vector<float>& own, const std::vector<float>& o
 void find_best_threshold(const std::vector<float>& own, const std::vector<float>& others,
                          Scores& scores) {
   auto wrong = others.begin();
-  for (auto hit = own.begin(); hit != own.end(); hit = std::upper_bound(hit, own.end(), *hit)) {
-    wrong = std::lower_bound(wrong, others.end(), *hit);
+  for (auto hit = own.begin(); hit != own.end(); ++hit) {
+    if (hit != own.begin() && *hit == hit[-1]) continue;
+    while (wrong != others.end() && *wrong < *hit) ++wrong;
     const auto hits = static_cast<double>(own.end() - hit);
     const double f1 =
         2 * hits / (hits + static_cast<double>(others.end() - wrong + std::ssize(own)));
@@ -194,8 +215,8 @@ void Scorer::finish_classes() {
   double ranked = 0;
   for (Ranking& ranking : rankings_) {
     if (ranking.own.empty() || ranking.others.empty()) continue;
-    std::sort(ranking.own.begin(), ranking.own.end());
-    std::sort(ranking.others.begin(), ranking.others.end());
+    sort_probabilities(ranking.own);
+    sort_probabilities(ranking.others);
     areas += area_under_roc(ranking.own, ranking.others);
     ++ranked;
     scores_.classes[&ranking - rankings_.data()].curves = curves_of(ranking.own, ranking.others);

@@ -1,4 +1,4 @@
-// Prediction and evaluation on files, a piece at a time, so that memory does not grow with them.
+// Evaluation, and prediction to a file. Files go a piece at a time, so memory does not grow.
 #include <algorithm>
 
 #include "base/fail.h"
@@ -26,17 +26,12 @@ ReadOptions with_threads(ReadOptions reading, const PredictOptions& options) {
 class Evaluation {
  public:
   Evaluation(const ModelData& model, const PredictOptions& options)
-      : model_(model),
-        options_(options),
-        threshold_(threshold_for(model, options)),
-        scorer_(model.target, model.schema) {}
+      : model_(model), options_(options), scorer_(model.target, model.schema) {}
 
   void add(const Table& table) {
     Binding binding(model_.schema, table);
     const Truth truth = read_truth(model_.target, binding);
-    scorer_.add(
-        decode(model_.target, run_networks(model_, binding, options_, surprises_), threshold_),
-        truth);
+    scorer_.add(predict_bound(model_, binding, options_, surprises_), truth);
   }
 
   Scores finish() {
@@ -48,7 +43,6 @@ class Evaluation {
  private:
   const ModelData& model_;
   const PredictOptions& options_;
-  double threshold_;
   Scorer scorer_;
   Surprises surprises_;
 };
@@ -60,7 +54,7 @@ std::vector<std::string> Model::predict_file(const std::filesystem::path& input,
                                              const PredictOptions& options,
                                              const ReadOptions& reading) const {
   const ModelData& model = *data_;
-  const double threshold = threshold_for(model, options);
+  threshold_for(model, options);  // a wrong call fails before any output
   check_distinct(output, input);
   TableReader reader(input, with_threads(reading, options), &model.schema, false);
   PredictionWriter writer(*this, reader.names(), output, options, reading.raw);
@@ -68,7 +62,7 @@ std::vector<std::string> Model::predict_file(const std::filesystem::path& input,
   for (std::size_t rows = piece_rows(model); rows == piece_rows(model);) {
     const Table piece = reader.read(rows, [&](const Record& row) { writer.keep(row); });
     Binding binding(model.schema, piece);
-    writer.write(decode(model.target, run_networks(model, binding, options, surprises), threshold));
+    writer.write(predict_bound(model, binding, options, surprises));
     rows = piece.rows;
   }
   writer.finish();

@@ -1,4 +1,4 @@
-// What the rest of Saltus knows of each activation. The arithmetic is in cpu/activation-inl.h.
+// What the rest of Saltus knows of each activation. The arithmetic is in formulas/.
 #pragma once
 
 #include "saltus/choices.h"

@@ -1,5 +1,6 @@
 #include "network/network.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "base/fail.h"
@@ -56,6 +57,12 @@ std::size_t parameter_count(const Shape& shape) {
   return last.offset + last.size();
 }
 
+double root_mean_square(std::span<const float> values) {
+  double squares = 0;
+  for (const double value : values) squares += value * value;
+  return std::sqrt(squares / static_cast<double>(values.size()));
+}
+
 Shape up_to_sums(Shape shape, std::size_t layer) {
   shape.layers.resize(layer + 1);
   shape.layers.back() = {shape.outputs(), Activation::identity};
@@ -81,7 +88,7 @@ void check_shape(const Shape& shape, std::size_t copies) {
   }
   for (std::size_t l = 0; l + 1 < shape.layers.size(); ++l) {
     const Activation activation = shape.layers[l].activation;
-    if (activation == Activation::softmax || activation == Activation::exp) {
+    if (is_output_only(activation)) {
       misuse("{} suits only the output layer. Choose another --activation.", name_of(activation));
     }
   }

@@ -38,7 +38,7 @@ struct Shape {
   std::size_t inputs = 0;
   std::vector<Layer> layers{};  // the hidden layers, then the output layer
   bool bias = true;
-  double leaky_slope = 0.01;
+  double leaky_slope = kLeakySlope;
   std::optional<Embedding> embedding{};
 
   std::size_t outputs() const { return layers.back().units; }
@@ -72,6 +72,8 @@ std::vector<Block> blocks_of(const Shape& shape);
 std::size_t parameter_count(const Shape& shape);
 /// Throws if `copies` networks of this shape are malformed or past the limits.
 void check_shape(const Shape& shape, std::size_t copies);
+
+double root_mean_square(std::span<const float> values);
 
 /// The network as far as a layer's sums. Its parameters are a prefix of the whole's.
 Shape up_to_sums(Shape shape, std::size_t layer);

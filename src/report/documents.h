@@ -1,7 +1,7 @@
 // Results as JSON values, for json.cc to print and html.cc to put in a page.
 #pragma once
 
-#include "base/json.h"
+#include "model/json.h"
 #include "saltus/report.h"
 
 namespace saltus {

@@ -8,7 +8,6 @@
 #include "base/text.h"
 
 namespace saltus {
-
 std::string wrap(const std::string& text, std::size_t width, const std::string& indent) {
   std::string result;
   std::size_t used = 0;
@@ -47,29 +46,6 @@ std::string figure(std::optional<double> value) {
   if (size >= 1e12 || (size < 0.001 && size > 0)) return fmt::format("{:.3e}", *value);
   return fmt::format("{:.{}f}", *value,
                      size < 1 ? 4 : std::max(0, 3 - static_cast<int>(std::log10(size))));
-}
-
-std::string findings_text(const std::vector<Finding>& findings) {
-  std::string text;
-  for (const Finding& finding : findings) {
-    text += '\n' +
-            wrap(printable(fmt::format("{}: {} {}", finding.kind, finding.message, finding.remedy)),
-                 94, "  ") +
-            '\n';
-  }
-  return text;
-}
-
-std::string recipe_text(const TrainOptions& options) {
-  std::vector<std::string_view> activations;
-  for (const Activation activation : *options.activation)
-    activations.push_back(name_of(activation));
-  const std::string layers = options.layers->empty()
-                                 ? "no hidden layer"
-                                 : fmt::format("layers {} with {}", fmt::join(*options.layers, ","),
-                                               fmt::join(activations, ","));
-  return fmt::format("{}: {}, {}", name_of(*options.recipe), counted(*options.members, "network"),
-                     layers);
 }
 
 }  // namespace saltus

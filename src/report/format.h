@@ -6,8 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "saltus/results.h"
-
 namespace saltus {
 
 using Row = std::vector<std::string>;
@@ -18,9 +16,5 @@ std::string wrap(const std::string& text, std::size_t width = 96, const std::str
 std::string aligned(const std::vector<Row>& rows, const std::string& right = "");
 /// Four significant digits, or a dash for nothing.
 std::string figure(std::optional<double> value);
-
-std::string findings_text(const std::vector<Finding>& findings);
-/// "standard: 6 networks, layers 128,128 with relu"
-std::string recipe_text(const TrainOptions& options);
 
 }  // namespace saltus

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "model/model_data.h"
 #include "report/documents.h"
-#include "report/format.h"
+#include "report/model_text.h"
 #include "report/page.h"
 
 namespace saltus {
@@ -64,7 +64,8 @@ std::string to_html(const Inspection& inspection, bool is_training_report) {
   const Summary& summary = model.summary();
   const Shape& shape = model.data().networks[0].shape;
   Json data = document(inspection);
-  data["recipe"] = recipe_text(model.options());
+  data["recipe"] = recipe_text(model);
+  if (model.search()) data["winners"] = winner_rows(*model.search());
   add_functions(data["layers"], inspection.layers, shape.leaky_slope);
   if (inspection.parameters <= kMostWeightsDrawn && !shape.embedding) {
     for (const LayerWeights& layer : model.weights()) data["weights"].push_back(layer.weights);

@@ -51,6 +51,7 @@ Json document(const Model& trained) {
                {"warnings", summary.warnings},
                {"seconds", summary.seconds}};
   json[summary.validated ? "validation" : "training"] = main_scores(summary.scores);
+  if (trained.search()) json["search"] = trained.search();
   if (!trained.labels().empty()) json["labels"] = trained.labels();
   return json;
 }
@@ -82,6 +83,7 @@ Json document(const Inspection& inspection) {
                {"layers", inspection.layers},
                {"findings", inspection.findings},
                {"importance", inspection.importance}};
+  if (model.search()) json["search"] = model.search();
   if (inspection.scores) json["scores"] = document(*inspection.scores);
   return json;
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "report/format.h"
+#include "report/model_text.h"
 #include "saltus/report.h"
 
 namespace saltus {
@@ -98,8 +98,9 @@ std::string to_text(const Inspection& inspection) {
   std::string text = aligned({{"Target", quote_some(model.targets())},
                               {"Task", std::string(name_of(model.task()))},
                               {"Columns", quote_some(model.features())},
-                              {"Recipe", recipe_text(model.options())},
+                              {"Recipe", recipe_text(model)},
                               {"Size", counted(inspection.parameters, "parameter")}});
+  text += winners_text(model);
   text += (inspection.networks > 1 ? "\n  The first network:\n" : "\n") +
           layers_text(inspection.layers);
   if (inspection.scores) {

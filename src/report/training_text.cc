@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "report/format.h"
+#include "report/model_text.h"
 #include "saltus/report.h"
 
 namespace saltus {
@@ -27,20 +27,22 @@ Row score_row(std::string title, const Scores& scores, const Scores& like, bool 
 
 std::string task_text(const Model& model) {
   std::string text(name_of(model.task()));
-  if (model.task() == Task::binary || model.task() == Task::multiclass)
-    text += " (" + quote_some(model.labels(), 4) + ")";
+  if (is_one_choice(model.task())) text += " (" + quote_some(model.labels(), 4) + ")";
   if (!model.summary().task_guessed) return text;
   return text + (model.task() == Task::regression ? ", guessed; --task multiclass overrides it"
                                                   : ", guessed; --task regression overrides it");
 }
 
-std::string ending_text(const Summary& summary) {
+std::string ending_text(const Model& model) {
+  const Summary& summary = model.summary();
   constexpr auto kReasons =
       spellings("", ", until the validation loss stopped falling", ", until the target loss",
-                ", until the time limit", ", until stopped");
+                ", until the time limit", ", until stopped", "");
   std::string text =
-      fmt::format("{} in {:.2f} s{}", counted(summary.epochs, "epoch"), summary.seconds,
-                  kReasons.at(static_cast<std::size_t>(summary.ending)));
+      fmt::format("{} in {:.2f} s{}",
+                  model.search() ? counted(model.search()->networks, "network")
+                                 : counted(summary.epochs, "epoch"),
+                  summary.seconds, kReasons.at(static_cast<std::size_t>(summary.ending)));
   if (summary.best_epoch != summary.epochs)
     text += fmt::format("; kept epoch {}", summary.best_epoch);
   return text;
@@ -78,8 +80,8 @@ std::string to_text(const Model& trained) {
   }
   if (summary.ignored.size() > kMostListed)
     facts.push_back({"", fmt::format("and {} more", summary.ignored.size() - kMostListed)});
-  facts.push_back({"Recipe", recipe_text(trained.options())});
-  facts.push_back({"Trained", ending_text(summary)});
+  facts.push_back({"Recipe", recipe_text(trained)});
+  facts.push_back({"Trained", ending_text(trained)});
   std::vector<Finding> serious = summary.findings;
   std::erase_if(serious, [](const Finding& finding) { return !finding.serious; });
   const Scores& scores = summary.scores;
@@ -88,7 +90,7 @@ std::string to_text(const Model& trained) {
                                     : trained.options().validation ? "validation row"
                                                                    : "out-of-fold row"));
   return fmt::format(
-      "{}\n{}{}", aligned(facts),
+      "{}{}\n{}{}", aligned(facts), winners_text(trained),
       aligned({score_row(where, scores, scores, true), score_row("this model", scores, scores),
                score_row("a constant guess", summary.baseline, scores)},
               "lrrr"),

@@ -1,6 +1,8 @@
 #include "table/schema.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
 #include "base/fail.h"
@@ -9,6 +11,16 @@
 #include "table/lookup.h"
 
 namespace saltus {
+namespace {
+
+std::string text_of(const Column& column, double value) {
+  if (std::isnan(value)) return "nan";
+  if (const auto spelled = column.spellings.find(value); spelled != column.spellings.end())
+    return spelled->second;
+  return column.kind == Kind::date ? date_text(value) : fmt::format("{}", value + 0.0);
+}
+
+}  // namespace
 
 Schema schema_of(const Table& table) {
   Schema schema{{}, table.origin.missing, table.origin.has_header};
@@ -46,6 +58,8 @@ std::vector<std::optional<std::size_t>> locate(const Schema& schema,
 Column reread(const Column& column, const ColumnRules& rules, const Names& missing) {
   const CellRules cell_rules("", {.missing = missing, .raw = true});
   ColumnBuilder builder(rules, cell_rules);
+  // Labels repeat, and are slow to write.
+  std::array<std::pair<std::uint64_t, std::string>, 256> recent{};
   const std::size_t rows =
       column.kind == Kind::category ? column.codes.size() : column.numbers.size();
   for (std::size_t row = 0; row < rows; ++row) {
@@ -56,13 +70,11 @@ Column reread(const Column& column, const ColumnRules& rules, const Names& missi
       continue;
     }
     const double value = column.numbers[row];
-    const auto spelled = std::isnan(value) ? column.spellings.end() : column.spellings.find(value);
-    if (spelled != column.spellings.end()) {
-      builder.add(spelled->second, row + 1);
-    } else {
-      const bool is_date = column.kind == Kind::date && !std::isnan(value);
-      builder.add(is_date ? date_text(value) : fmt::format("{}", value + 0.0), row + 1);
-    }
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    auto& [known, text] = recent[bits * 0x9e3779b97f4a7c15 >> 56];
+    if (text.empty() || known != bits)
+      std::tie(known, text) = std::pair(bits, text_of(column, value));
+    builder.add(text, row + 1);
   }
   return builder.finish("");
 }

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "table/layout.h"
+#include "saltus/table.h"
+#include "table/line.h"
 
 namespace saltus {
 

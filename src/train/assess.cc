@@ -26,14 +26,16 @@ std::vector<float> constant_output(const Problem& problem, RowSpan training) {
   return {totals.begin(), totals.end()};
 }
 
+// Of every `gap`-th network from `first`.
 std::vector<float> mean_outputs(const ModelData& model, const Dataset& data, RowSpan rows,
-                                Workers& workers) {
+                                Workers& workers, std::size_t first = 0, std::size_t gap = 1) {
   std::vector<float> outputs(rows.size() * model.target.outputs());
-  for (const Network& network : model.networks) {
-    const std::vector<float> own = outputs_on(network, data, rows, workers);
+  for (std::size_t n = first; n < model.networks.size(); n += gap) {
+    const std::vector<float> own = outputs_on(model.networks[n], data, rows, workers);
     std::transform(own.begin(), own.end(), outputs.begin(), outputs.begin(), std::plus());
   }
-  for (float& output : outputs) output /= static_cast<float>(model.networks.size());
+  const std::size_t count = model.networks.size() / gap;
+  for (float& output : outputs) output /= static_cast<float>(count);
   return outputs;
 }
 
@@ -48,8 +50,7 @@ Scores score_folds(const Problem& problem, std::span<const Fold> folds, const Ou
     for (std::size_t first = 0; first < judged.size(); first += piece) {
       const RowSpan rows = judged.subspan(first, std::min(piece, judged.size() - first));
       const std::vector<float> outputs = outputs_of(f, rows);
-      if (!std::all_of(outputs.begin(), outputs.end(),
-                       [](float value) { return std::isfinite(value); })) {
+      if (!all_finite(outputs)) {
         throw Diverged(
             "training diverged: the outputs are not finite. Try a lower --learning-rate.");
       }
@@ -85,12 +86,12 @@ std::vector<float> outputs_on(const Network& network, const Dataset& data, RowSp
   return outputs;
 }
 
-// Across folds, a row's output comes from the one network that did not train on it; otherwise it is
-// the networks' mean, just as the model predicts.
+// Across folds, a row's output comes from the networks that did not train on it; otherwise from
+// all, just as the model predicts.
 Scores held_out_scores(const ModelData& model, const Problem& problem, Workers& workers) {
-  return score_folds(problem, distinct_folds(problem), [&](std::size_t fold, RowSpan rows) {
-    return model.options.validation ? mean_outputs(model, problem.data, rows, workers)
-                                    : outputs_on(model.networks[fold], problem.data, rows, workers);
+  const std::span<const Fold> folds = distinct_folds(problem);
+  return score_folds(problem, folds, [&](std::size_t fold, RowSpan rows) {
+    return mean_outputs(model, problem.data, rows, workers, fold, folds.size());
   });
 }
 

@@ -57,24 +57,22 @@ void add_rows(const Problem& problem, const HeldOut& held, double factor, Curve&
 
 }  // namespace
 
-void calibrate(Problem& problem, Workers& workers) {
-  std::vector<Network>& networks = problem.model.networks;
+void calibrate(std::span<Network> networks, const Problem& problem, std::span<const Fold> folds,
+               Workers& workers) {
   std::vector<HeldOut> held_out;
   for (std::size_t n = 0; n < networks.size(); ++n) {
     Network uncapped = networks[n];
     uncapped.shape.layers.back().activation = Activation::identity;
-    const RowSpan all = problem.folds[n].validation;
-    const std::size_t step =
-        1 + all.size() * uncapped.shape.outputs() * networks.size() / kMostSums;
-    RowList rows;
-    for (std::size_t r = 0; r < all.size(); r += step) rows.push_back(all[r]);
+    const RowList rows = thinned(folds[n % folds.size()].validation,
+                                 kMostSums / uncapped.shape.outputs() / networks.size());
     held_out.push_back({rows, outputs_on(uncapped, problem.data, rows, workers)});
   }
   // Newton's method. The pull towards 1 matters only when the held-out rows are few or all right.
-  constexpr double kPull = 4;
+  const double pull =
+      4.0 * static_cast<double>(networks.size()) / static_cast<double>(folds.size());
   double factor = 1;
   for (int turn = 0; turn < 6; ++turn) {
-    Curve curve{kPull * (factor - 1), kPull};
+    Curve curve{pull * (factor - 1), pull};
     for (const HeldOut& held : held_out) add_rows(problem, held, factor, curve);
     factor = std::clamp(factor - curve.slope / curve.bend, factor / 2, factor * 2);
   }

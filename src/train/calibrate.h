@@ -5,7 +5,9 @@
 
 namespace saltus {
 
-/// Fits the factor to the networks' held-out rows, and folds it into their weights.
-void calibrate(Problem& problem, Workers& workers);
+/// Fits the factor to the networks' held-out rows, and folds it into their weights. The networks
+/// take the folds in turn.
+void calibrate(std::span<Network> networks, const Problem& problem, std::span<const Fold> folds,
+               Workers& workers);
 
 }  // namespace saltus

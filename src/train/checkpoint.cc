@@ -6,9 +6,9 @@
 
 #include "base/fail.h"
 #include "base/files.h"
-#include "base/json.h"
 #include "base/limits.h"
 #include "model/container.h"
+#include "model/json.h"
 
 namespace saltus {
 
@@ -17,26 +17,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, epochs, loss, validation_loss, best
 namespace {
 
 constexpr std::string_view kFormat = "saltus checkpoint";
-
-// Covers the rows, and every setting but those that only say when to stop.
-std::string fingerprint_of(const Problem& problem) {
-  TrainOptions settings = problem.model.options;
-  if (settings.schedule == Schedule::constant || settings.schedule == Schedule::plateau)
-    settings.epochs.reset();
-  settings.patience.reset();
-  settings.target_loss.reset();
-  settings.time_limit.reset();
-  const std::string text = Json(settings).dump();
-  XXH64_hash_t hash = XXH3_64bits(text.data(), text.size());
-  const auto mix = [&](const auto& items) {
-    hash = XXH3_64bits_withSeed(items.data(), std::span(items).size_bytes(), hash);
-  };
-  mix(problem.data.inputs);
-  mix(problem.data.targets);
-  mix(problem.data.weights);
-  for (const Fold& fold : problem.folds) mix(fold.validation);
-  return fmt::format("{:016x}", hash);
-}
 
 template <class State, class Visit>
 void visit_tensors(State& state, const Visit& visit) {
@@ -50,6 +30,26 @@ void visit_tensors(State& state, const Visit& visit) {
 }
 
 }  // namespace
+
+std::string fingerprint_of(const Problem& problem) {
+  TrainOptions settings = problem.model.options;
+  if (settings.schedule == Schedule::constant || settings.schedule == Schedule::plateau)
+    settings.epochs.reset();
+  settings.patience.reset();
+  settings.target_loss.reset();
+  settings.time_limit.reset();
+  settings.trials.reset();
+  const std::string text = Json(settings).dump();
+  XXH64_hash_t hash = XXH3_64bits(text.data(), text.size());
+  const auto mix = [&](const auto& items) {
+    hash = XXH3_64bits_withSeed(items.data(), std::span(items).size_bytes(), hash);
+  };
+  mix(problem.data.inputs);
+  mix(problem.data.targets);
+  mix(problem.data.weights);
+  for (const Fold& fold : problem.folds) mix(fold.validation);
+  return fmt::format("{:016x}", hash);
+}
 
 Checkpoints::Checkpoints(const Problem& problem) : settings_(problem.model.options) {
   if (!settings_.checkpoint.empty()) check_writable(settings_.checkpoint);
@@ -66,8 +66,8 @@ void Checkpoints::resume(Ensemble& ensemble, std::vector<EpochReport>& history) 
     if (content.at("fingerprint") != fingerprint_) {
       fail(
           "{} comes from other rows or settings. Repeat the first command: only --patience, "
-          "--target-loss, "
-          "--time-limit and, with a constant or plateau schedule, --epochs may change.",
+          "--target-loss, --time-limit and, with a constant or plateau schedule, --epochs may "
+          "change.",
           printable(settings_.resume));
     }
     content.at("history").get_to(history);

@@ -10,6 +10,9 @@
 
 namespace saltus {
 
+/// Covers the rows, and every setting but those that only say when to stop.
+std::string fingerprint_of(const Problem& problem);
+
 class Checkpoints {
  public:
   explicit Checkpoints(const Problem& problem);

@@ -46,6 +46,9 @@ void check_ranges(const TrainOptions& given) {
   above_zero(o.learning_rate, "--learning-rate");
   above_zero(o.batch_size, "--batch-size");
   above_zero(o.time_limit, "--time-limit");
+  above_zero(o.trials, "--trials");
+  not_negative(o.embedding_steps, "--embedding-steps");
+  not_negative(o.embedding_frequency, "--embedding-frequency");
   not_negative(o.weight_decay, "--weight-decay");
   not_negative(o.clip, "--clip");
   not_negative(o.epochs, "--epochs");
@@ -78,15 +81,20 @@ void check_combination(const TrainOptions& given, const TrainOptions& settings) 
         "--loss cross_entropy");
   needs(given.calibrate == true, !is_regression, "--calibrate",
         "classes, and this task is a regression");
-  needs(!given.weights.empty(), !*settings.embeddings, "--weights", "--recipe plain");
+  needs(!given.weights.empty(), !*settings.embeddings && settings.recipe != Recipe::best,
+        "--weights", "--recipe plain");
+  needs(given.trials.has_value(), settings.recipe == Recipe::best, "--trials", "--recipe best");
+  needs(given.embedding_steps.has_value(), *settings.embeddings, "--embedding-steps",
+        "--embeddings");
+  needs(given.embedding_frequency.has_value(), *settings.embeddings, "--embedding-frequency",
+        "--embeddings");
   needs(given.huber_delta.has_value(), loss == Loss::huber, "--huber-delta", "--loss huber");
   needs(given.quantile.has_value(), loss == Loss::quantile, "--quantile", "--loss quantile");
   needs(given.nesterov == true, settings.optimizer == Optimizer::sgd && settings.momentum > 0,
         "--nesterov", "--optimizer sgd with momentum");
   needs(given.momentum > 0, settings.optimizer != Optimizer::rmsprop, "--momentum",
         "--optimizer sgd, adam or adamw");
-  needs(!given.class_weight.empty(),
-        settings.task == Task::binary || settings.task == Task::multiclass, "--class-weight",
+  needs(!given.class_weight.empty(), is_one_choice(*settings.task), "--class-weight",
         "a binary or multiclass task");
   needs(settings.split == Split::grouped, !given.group.empty(), "--split grouped",
         "--group COLUMN");

@@ -4,15 +4,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/clock.h"
 #include "base/cores.h"
 #include "base/fail.h"
-#include "diagnose/findings.h"
 #include "diagnose/layers.h"
 #include "encode/sample.h"
 #include "train/assess.h"
 #include "train/design.h"
-#include "train/ensemble.h"
+#include "train/race.h"
 #include "train/stopper.h"
 
 namespace saltus {
@@ -28,33 +26,35 @@ struct Run {
   std::vector<LayerReport> layers{};
 };
 
-void carry_out(Run& run, const Problem& problem, Stopper& stopper) {
+void judge(Run& run, const Problem& problem, Finish finish) {
+  if (finish.networks.empty()) return;
   ModelData model = problem.model;
-  TrainOptions& settings = model.options;
-  settings.activation = {run.activation};
-  settings.learning_rate = run.rate;
-  settings.record_gradients = true;
-  Workers alone(1);
-  const Stopwatch clock;
-  const auto should_stop = [&] {
-    return stopper.interrupted() || (settings.time_limit && clock.seconds() > *settings.time_limit);
-  };
+  model.networks = std::move(finish.networks);
   try {
-    Ensemble ensemble(shape_for(model), settings, problem.data, problem.folds,
-                      random_for(settings, Stream::members), alone, true);
-    do {
-      ensemble.train_epoch(alone, should_stop);
-      run.history.emplace_back(ensemble.report()).seconds = clock.seconds();
-    } while (!ensemble.ending() && !should_stop());
-    model.networks = ensemble.networks();
+    Workers alone(1);
     const Scores scores = held_out_scores(model, problem, alone);
     run.score = scores.accuracy.value_or(scores.r2.value_or(0));
-    run.loss = ensemble.standing().best_loss.value_or(ensemble.standing().loss);
   } catch (const Diverged&) {
     return;
   }
-  run.layers = measure_layers(model.networks[0], objective_for(settings), problem.data.examples(),
-                              some_of(problem.folds[0].training, 512));
+  run.loss = finish.standing.best_loss.value_or(finish.standing.loss);
+  run.history = std::move(finish.history);
+  run.layers = measure_layers(model.networks[0], objective_for(model.options),
+                              problem.data.examples(), some_of(problem.folds[0].training, 512));
+}
+
+Entrant entrant_for(Run& run, const Problem& problem) {
+  TrainOptions settings = problem.model.options;
+  settings.activation = {run.activation};
+  settings.learning_rate = run.rate;
+  settings.record_gradients = true;
+  return {shape_for(problem.model, settings),
+          settings,
+          &problem.data,
+          problem.folds,
+          random_for(settings, Stream::members),
+          [limit = settings.time_limit](double seconds) { return limit && seconds > *limit; },
+          [&](Finish finish) { judge(run, problem, std::move(finish)); }};
 }
 
 double hidden_share(const std::vector<LayerReport>& layers,
@@ -209,12 +209,16 @@ class Contest {
   }
 
   void carry_out_all(const std::vector<Run*>& runs) {
-    const Stopwatch clock;
-    Stopper stopper(given_, clock);
-    workers_.for_each(runs.size(), [&](std::size_t r, std::size_t /*part*/) {
-      carry_out(*runs[r], problems_[runs[r]->seed], stopper);
-      if (stopper.interrupted()) throw Interrupted();
-    });
+    std::size_t entered = 0;
+    const auto next = [&]() -> std::optional<Entrant> {
+      if (entered == runs.size()) return std::nullopt;
+      Run& run = *runs[entered++];
+      return entrant_for(run, problems_[run.seed]);
+    };
+    Stopper stopper(given_);
+    race(next, ensembles_at_once(given_.device, problems_[0].folds.size()), workers_,
+         [&] { return stopper.interrupted(); });
+    if (stopper.interrupted()) throw Interrupted();
   }
 
   Workers workers_;
@@ -231,6 +235,8 @@ Comparison compare(const Table& table, const TrainOptions& options, const Compar
     misuse("--seeds must be from 2 to 100, not {}.", contest.seeds);
   if (contest.sample < 0 || options.epochs == 0)
     misuse("compare needs a --sample of 0 or more, and --epochs above 0.");
+  if (options.recipe == Recipe::best)
+    misuse("compare takes --recipe plain, fast or standard: best is a search of its own.");
   if (!options.checkpoint.empty() || !options.resume.empty())
     misuse("compare takes no checkpoint.");
   return Contest(table, options, contest).run();

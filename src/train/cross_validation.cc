@@ -1,8 +1,9 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "saltus/train.h"
+#include "train/ensemble.h"
 #include "train/framing.h"
+#include "train/train.h"
 
 namespace saltus {
 namespace {
@@ -35,12 +36,21 @@ CrossValidation cross_validate(const Table& table, const TrainOptions& options, 
   TrainOptions each = options;
   each.task = framing.target.task;
   CrossValidation result{framing.target.task, {}, {}, {}};
-  for (const Fold& fold : make_folds(framing.splitting(table, Stream::cross_validation), folds)) {
-    const Model model = train(take_rows(usable, fold.training), each);
-    if (result.folds.empty()) result.warnings = model.summary().warnings;
-    result.folds.push_back(
-        model.evaluate(take_rows(usable, fold.validation),
-                       {.threads = options.threads, .interrupted = options.interrupted}));
+  const auto splits = make_folds(framing.splitting(table, Stream::cross_validation), folds);
+  // A search fills the device by itself, and has the time limit to itself.
+  const std::size_t together = options.recipe == Recipe::best
+                                   ? 1
+                                   : ensembles_at_once(options.device, *framing.settings.members);
+  while (result.folds.size() < splits.size()) {
+    std::vector<Table> parts;
+    for (std::size_t f = result.folds.size(); f < splits.size() && parts.size() < together; ++f)
+      parts.push_back(take_rows(usable, splits[f].training));
+    for (const Model& model : train_each(parts, each)) {
+      if (result.folds.empty()) result.warnings = model.summary().warnings;
+      result.folds.push_back(
+          model.evaluate(take_rows(usable, splits[result.folds.size()].validation),
+                         {.threads = options.threads, .interrupted = options.interrupted}));
+    }
   }
   result.mean = mean_of(result.folds);
   return result;

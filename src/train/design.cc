@@ -36,6 +36,11 @@ std::size_t knots_for(const TrainOptions& settings, std::size_t rows) {
   return *settings.embeddings ? std::clamp<std::size_t>(rows / 32, 32, most) : 0;
 }
 
+// Fewer rows support only slower waves.
+double usual_frequency(std::size_t rows) {
+  return std::min(std::sqrt(static_cast<double>(rows)) / 200, 0.5);
+}
+
 Activation output_activation(const ModelData& model) {
   if (model.target.task == Task::multiclass) return Activation::softmax;
   if (model.target.has_classes()) return Activation::sigmoid;
@@ -43,8 +48,7 @@ Activation output_activation(const ModelData& model) {
   return model.options.output_activation.value_or(Activation::identity);
 }
 
-Shape shape_for(const ModelData& model) {
-  const TrainOptions& settings = model.options;
+Shape shape_for(const ModelData& model, const TrainOptions& settings) {
   Shape shape{.inputs = model.encoder.width(),
               .bias = *settings.bias,
               .leaky_slope = *settings.leaky_slope};
@@ -57,7 +61,8 @@ Shape shape_for(const ModelData& model) {
   if (*settings.embeddings) {
     shape.embedding = model.encoder.embedding();
     const std::size_t rows = model.summary.rows;
-    if (rows >= kLeastRowsForSteps) shape.embedding->steps = knots_for(settings, rows);
+    shape.embedding->steps = settings.embedding_steps.value_or(
+        rows >= kLeastRowsForSteps ? knots_for(settings, rows) : 0);
   }
   shape.layers.push_back({model.target.outputs(), output_activation(model)});
   return shape;

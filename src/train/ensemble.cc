@@ -19,12 +19,13 @@ constexpr double kFoldSlack = 1.05;
 Ensemble::Ensemble(const Shape& shape, const TrainOptions& settings, const Dataset& data,
                    std::span<const Fold> folds, Random random, Workers& workers, bool has_rivals)
     : shape_(shape), settings_(settings), data_(data), members_(folds.size()) {
+  const Engine& engine = engine_of(settings.device);
   workers.for_each(folds.size(), [&](std::size_t m, std::size_t /*part*/) {
-    Member& member = members_[m] = {&folds[m], random.fork(m)};
+    Member& member = members_[m] = {&folds[m], random.fork(folds[m].member)};
     const RowList& rows = folds[m].training;
     Descent descent = descent_for(shape, settings, rows.size());
     descent.alone = folds.size() == 1 && !has_rivals;
-    member.learner = make_learner<float>(
+    member.learner = engine.learner(
         shape, objective_for(settings), descent,
         {initial_parameters(shape, settings, data.inputs, rows, member.random.fork(0))});
   });
@@ -37,48 +38,60 @@ bool Ensemble::competes() const {
   return validates() || (closing >= 2 && standing_.epochs > *settings_.epochs - closing);
 }
 
-void Ensemble::train_member(Member& member, Workers& workers,
-                            const std::function<bool()>& should_stop) const {
+Lesson Ensemble::next_lesson(const Member& member, RowList& order) const {
   // An epoch's draws depend on its number alone, so a checkpoint need hold no generator.
   Random random = member.random.fork(standing_.epochs);
-  RowList order = member.fold->training;
+  order = member.fold->training;
   if (*settings_.shuffle) random.shuffle(order);
   const double batches = std::ceil(static_cast<double>(order.size()) / *settings_.batch_size);
-  const double per_step = 1 / (batches * *settings_.epochs);
-  const auto pace = [&](std::uint64_t step) {
+  const auto pace = [this, per_step = 1 / (batches * *settings_.epochs)](std::uint64_t step) {
     Pace planned = pace_at(settings_, static_cast<double>(step) * per_step, per_step);
     planned.rate *= standing_.rate_scale;
     return planned;
   };
-  member.result = member.learner->train(
-      data_.examples(), {order, pace, random, should_stop, settings_.record_gradients}, workers);
-  if (competes()) {
-    member.judged_loss = member.learner->loss(
-        data_.examples(), validates() ? member.fold->validation : member.fold->training, workers);
-  }
-  if (!std::isfinite(member.result.loss + member.judged_loss)) fail_on_divergence();
+  const bool measures = settings_.record_gradients && &member == members_.data();
+  Lesson lesson{member.learner.get(), data_.examples(), {order, pace, random, {}, measures}};
+  if (competes()) lesson.judged = validates() ? member.fold->validation : member.fold->training;
+  return lesson;
 }
 
-bool Ensemble::train_epoch(Workers& workers, const std::function<bool()>& should_stop) {
-  ++standing_.epochs;
-  // A lone network gets all the threads; several get one each, and meet at no barrier.
-  if (members_.size() == 1) {
-    train_member(members_[0], workers, should_stop);
-  } else {
-    workers.for_each(members_.size(), [&](std::size_t m, std::size_t /*part*/) {
-      Workers alone(1);
-      train_member(members_[m], alone, should_stop);
-    });
+void Ensemble::train_epoch(std::span<Ensemble* const> ensembles, Workers& workers,
+                           const std::function<bool()>& should_stop) {
+  std::vector<std::pair<const Ensemble*, const Member*>> pupils;
+  for (Ensemble* ensemble : ensembles) {
+    ++ensemble->standing_.epochs;
+    for (const Member& member : ensemble->members_) pupils.emplace_back(ensemble, &member);
   }
+  std::vector<RowList> orders(pupils.size());
+  std::vector<Lesson> lessons(pupils.size());
+  workers.for_each(pupils.size(), [&](std::size_t p, std::size_t /*part*/) {
+    lessons[p] = pupils[p].first->next_lesson(*pupils[p].second, orders[p]);
+    lessons[p].epoch.should_stop = should_stop;
+  });
+  engine_of(ensembles[0]->settings_.device).teach(lessons, workers);
+  std::span<const Lesson> rest = lessons;
+  for (Ensemble* ensemble : ensembles) {
+    ensemble->conclude(rest.first(ensemble->members_.size()));
+    rest = rest.subspan(ensemble->members_.size());
+  }
+}
+
+void Ensemble::conclude(std::span<const Lesson> lessons) {
   double judged = 0;
   standing_.loss = 0;
-  for (const Member& member : members_) {
-    standing_.loss += member.result.loss / static_cast<double>(members_.size());
-    judged += member.judged_loss / static_cast<double>(members_.size());
+  for (std::size_t m = 0; m < members_.size(); ++m) {
+    members_[m].result = lessons[m].result;
+    standing_.loss += lessons[m].result.loss / static_cast<double>(members_.size());
+    judged += lessons[m].judged_loss / static_cast<double>(members_.size());
   }
+  has_diverged_ = !std::isfinite(standing_.loss + judged);
+  if (has_diverged_) return;
   if (validates()) standing_.validation_loss = judged;
   keep_if_best(judged);
   if (settings_.schedule == Schedule::plateau) follow_plateau();
+}
+
+bool Ensemble::is_whole() const {
   return std::all_of(members_.begin(), members_.end(),
                      [](const Member& member) { return member.result.complete; });
 }
@@ -107,7 +120,8 @@ void Ensemble::follow_plateau() {
   }
 }
 
-void Ensemble::fail_on_divergence() const {
+void Ensemble::check_finite() const {
+  if (!has_diverged_) return;
   const bool is_unscaled = settings_.scaling == Scaling::none || settings_.output_activation;
   throw Diverged(fmt::format(
       "training diverged in epoch {}: the loss is no longer finite. The likely cause is too high a "

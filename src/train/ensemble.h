@@ -35,6 +35,11 @@ class Diverged : public Error {
   using Error::Error;
 };
 
+/// How many ensembles of so many members to train side by side.
+inline std::size_t ensembles_at_once(Device device, std::size_t members) {
+  return std::max<std::size_t>(engine_of(device).lessons_at_once() / members, 1);
+}
+
 class Ensemble {
  public:
   /// A member for each fold. The settings, data and folds must outlive it. With rivals, other
@@ -42,8 +47,15 @@ class Ensemble {
   Ensemble(const Shape& shape, const TrainOptions& settings, const Dataset& data,
            std::span<const Fold> folds, Random random, Workers& workers, bool has_rivals = false);
 
-  /// Trains and validates. False if `should_stop` cut the epoch short. May throw Diverged.
-  bool train_epoch(Workers& workers, const std::function<bool()>& should_stop);
+  /// Trains and validates each for one epoch, side by side. They must be on one device.
+  static void train_epoch(std::span<Ensemble* const> ensembles, Workers& workers,
+                          const std::function<bool()>& should_stop);
+
+  /// False if `should_stop` cut the last epoch short.
+  bool is_whole() const;
+  bool has_diverged() const { return has_diverged_; }
+  /// Throws Diverged if it has.
+  void check_finite() const;
   std::optional<Ending> ending() const;
   /// The last epoch, but for its time.
   EpochReport report() const;
@@ -61,22 +73,21 @@ class Ensemble {
     std::unique_ptr<Learner<float>> learner{};
     std::vector<float> best{};
     EpochResult result{};
-    double judged_loss = 0;
   };
 
   bool validates() const { return !members_[0].fold->validation.empty(); }
   bool competes() const;
-  void train_member(Member& member, Workers& workers,
-                    const std::function<bool()>& should_stop) const;
+  Lesson next_lesson(const Member& member, RowList& order) const;
+  void conclude(std::span<const Lesson> lessons);
   void keep_if_best(double loss);
   void follow_plateau();
-  [[noreturn]] void fail_on_divergence() const;
 
   Shape shape_;
   const TrainOptions& settings_;
   const Dataset& data_;
   std::vector<Member> members_;
   Standing standing_;
+  bool has_diverged_ = false;
 };
 
 }  // namespace saltus

@@ -10,10 +10,11 @@
 
 namespace saltus {
 
-/// Both are in the table's order.
+/// Both lists are in the table's order.
 struct Fold {
   RowList training;
   RowList validation;
+  std::size_t member = 0;  // of the ensemble, which decides its random numbers
 };
 
 struct Splitting {

@@ -52,7 +52,7 @@ Framing::Framing(const Table& table, const TrainOptions& given, const Names& cla
   truth = read_truth(target, binding);
   rows = rows_with_truth(target, truth);
   if (rows.empty()) fail("{} has no row in which all the targets are given.", table.origin.name);
-  settings = apply_recipe(given, {rows.size(), candidates.size(), target.task});
+  settings = apply_recipe(given, {rows.size(), target.task});
   settings.target.clear();
   for (const std::size_t c : targets) settings.target.push_back(table.columns[c].name);
   if (weight) settings.sample_weight = table.columns[*weight].name;

@@ -10,7 +10,7 @@
 namespace saltus {
 
 /// Streams of random numbers, all forked from the seed.
-enum class Stream : std::uint64_t { split, members, cross_validation };
+enum class Stream : std::uint64_t { split, members, cross_validation, trials };
 inline Random random_for(const TrainOptions& options, Stream stream) {
   return Random(options.seed).fork(static_cast<std::uint64_t>(stream));
 }

@@ -11,6 +11,7 @@
 #include "encode/sample.h"
 #include "network/catalogue.h"
 #include "saltus/train.h"
+#include "train/design.h"
 
 namespace saltus {
 namespace {
@@ -36,9 +37,7 @@ void draw_weights(std::span<float> weights, const Block& block, Init init, doubl
   }
 }
 
-void draw_embedding(std::span<float> values, Role role, std::size_t rows, Random& random) {
-  // Fewer rows support only slower waves.
-  const double sigma = std::min(std::sqrt(static_cast<double>(rows)) / 200, 0.5);
+void draw_embedding(std::span<float> values, Role role, double sigma, Random& random) {
   for (float& value : values) {
     if (role == Role::frequency) value = static_cast<float>(sigma * random.normal());
     if (role == Role::phase) value = static_cast<float>(random.uniform());
@@ -129,7 +128,8 @@ std::vector<float> initial_parameters(const Shape& shape, const TrainOptions& se
     const std::span<float> values = block.in(std::span(parameters));
     const Activation activation = shape.layers[block.layer].activation;
     if (!block.is_dense()) {
-      draw_embedding(values, block.role, rows.size(), random);
+      draw_embedding(values, block.role,
+                     settings.embedding_frequency.value_or(usual_frequency(rows.size())), random);
       if (block.role == Role::table) clear_spare_codes(values, *shape.embedding);
     } else if (block.role == Role::blend) {
       std::fill(values.begin(), values.end(),

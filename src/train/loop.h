@@ -1,12 +1,14 @@
 // The training loop: an epoch, its report and its checkpoint, until something ends it.
 #pragma once
 
-#include "base/clock.h"
-#include "train/ensemble.h"
+#include <span>
+
+#include "train/problem.h"
+#include "train/stopper.h"
 
 namespace saltus {
 
-/// Fills in the summary's history and ending. `clock` started with the whole job.
-void run_epochs(Problem& problem, Ensemble& ensemble, Workers& workers, const Stopwatch& clock);
+/// Trains the problems side by side, and fills in each one's networks, history and ending.
+void run_epochs(std::span<Problem> problems, Workers& workers, Stopper& stopper);
 
 }  // namespace saltus

@@ -92,6 +92,7 @@ Problem prepare(const Table& table, const TrainOptions& options, Workers& worker
              .rows_without_target = table.rows - framing.rows.size(),
              .warnings = table.warnings};
   problem.folds = choose_folds(table, options, framing, summary.warnings);
+  for (std::size_t m = 0; m < problem.folds.size(); ++m) problem.folds[m].member = m;
   // Across folds, every row is a training row of most members.
   const RowList& training = framing.settings.validation ? problem.folds[0].training : framing.rows;
   const bool keep_constant = !options.weights.empty() || declared.has_value();

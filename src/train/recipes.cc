@@ -34,7 +34,7 @@ TrainOptions plain(const TrainOptions& given, const TableShape& table) {
       .scaling = Scaling::standard,
       .layers = std::vector{128, 128},
       .activation = std::vector{Activation::relu},
-      .leaky_slope = 0.01,
+      .leaky_slope = kLeakySlope,
       .bias = true,
       .init = Init::suited,
       .embeddings = false,
@@ -117,7 +117,7 @@ TrainOptions fast(const TrainOptions& given, const TableShape& table) {
 }
 
 TrainOptions standard(const TrainOptions& given, const TableShape& table) {
-  return tuned(given, table, {{128, 128, 128}, table.rows < 6000 ? 10 : 6, 44, 700, 0.007, 0.22});
+  return tuned(given, table, {{128, 128, 128}, table.rows < 6000 ? 10 : 5, 44, 700, 0.007, 0.22});
 }
 
 }  // namespace
@@ -131,7 +131,8 @@ TrainOptions apply_recipe(TrainOptions options, const TableShape& table) {
   }
   if (!options.recipe) options.recipe = options.weights.empty() ? Recipe::standard : Recipe::plain;
   if (options.recipe == Recipe::fast) fill_unset(options, fast(options, table));
-  if (options.recipe == Recipe::standard) fill_unset(options, standard(options, table));
+  if (options.recipe == Recipe::best && !options.time_limit) fill_unset(options, {.trials = 24});
+  if (options.recipe >= Recipe::standard) fill_unset(options, standard(options, table));
   fill_unset(options, plain(options, table));
   return options;
 }

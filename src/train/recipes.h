@@ -10,12 +10,12 @@ namespace saltus {
 /// All that a recipe may know of a table.
 struct TableShape {
   std::size_t rows = 0;
-  std::size_t columns = 0;
   Task task = Task::regression;
 };
 
 /// The options with every setting filled in. Those that may rightly be absent stay so: threshold,
-/// output_activation, target_loss, time_limit and, where folds take its place, validation.
+/// output_activation, target_loss, time_limit, trials, the embedding's two and, where folds take
+/// its place, validation.
 TrainOptions apply_recipe(TrainOptions options, const TableShape& table);
 
 }  // namespace saltus

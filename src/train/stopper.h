@@ -8,24 +8,25 @@
 
 namespace saltus {
 
-/// Any thread may ask whether to stop, but only the caller's own runs the caller's function.
+/// A job's clock, and whether it is to stop. Any thread may ask, but only the caller's own runs the
+/// caller's function.
 class Stopper {
  public:
-  Stopper(const TrainOptions& settings, const Stopwatch& clock)
-      : settings_(settings), clock_(clock) {}
+  explicit Stopper(const TrainOptions& options) : options_(options) {}
 
+  double seconds() const { return clock_.seconds(); }
   bool interrupted() {
-    if (std::this_thread::get_id() == owner_ && settings_.interrupted && settings_.interrupted())
+    if (std::this_thread::get_id() == owner_ && options_.interrupted && options_.interrupted())
       interrupted_ = true;
     return interrupted_;
   }
   bool should_stop() {
-    return interrupted() || (settings_.time_limit && clock_.seconds() >= *settings_.time_limit);
+    return interrupted() || (options_.time_limit && seconds() >= *options_.time_limit);
   }
 
  private:
-  const TrainOptions& settings_;
-  const Stopwatch& clock_;
+  const TrainOptions& options_;
+  Stopwatch clock_;
   std::thread::id owner_ = std::this_thread::get_id();
   std::atomic<bool> interrupted_ = false;
 };

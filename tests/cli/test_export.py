@@ -161,6 +161,13 @@ def test_every_task_and_recipe(cli, new, task, recipe):
         assert "--recipe plain" in cli.error("export", "m.saltus", "-o", "m.json")
 
 
+def test_the_unlike_networks_of_a_search(cli, new):
+    train(cli, "multiclass", "--members", 2, "--trials", 9, recipe="best")
+    winners = cli.json("inspect", "m.saltus")["search"]["winners"]
+    assert len({(*winner["layers"], *winner["activation"]) for winner in winners}) > 1
+    assert_exports_agree(cli, new)
+
+
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_the_self_test_passes_until_a_weight_is_changed(cli, new, compiler):
     def self_test():

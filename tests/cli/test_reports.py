@@ -29,6 +29,7 @@ def browser():
             ["Learning curve", "Gradient by layer", "The network", "Decision surface", "Threshold"],
         ),
         ("train t.csv --target b --layers 8", ["Predicted against actual", "Importance"]),
+        ("train t.csv --target b --recipe best --trials 3 --epochs 3", ["The settings that won"]),
         ("evaluate m.saltus t.csv", ["Confusion matrix", "ROC", "Calibration", "Threshold"]),
         ("inspect m.saltus t.csv", ["Importance", "Layer 1", "Threshold"]),
         ("compare t.csv --target y --layers 8 --epochs 10", ["Ranking", "Learning curves"]),

@@ -10,6 +10,18 @@ namespace {
 
 using A = Activation;
 
+class Engines : public testing::TestWithParam<Device> {
+ protected:
+  void SetUp() override { use_device(GetParam()); }
+  void TearDown() override { use_device(Device::cpu); }
+
+  static void for_each_instruction_set(const std::function<void()>& work) {
+    GetParam() == Device::cpu ? cpu::for_each_instruction_set(work) : work();
+  }
+};
+INSTANTIATE_TEST_SUITE_P(On, Engines, testing::Values(Device::cpu, Device::cuda),
+                         [](const auto& test) { return std::string(name_of(test.param)); });
+
 template <class T>
 void expect_matches_reference(const Trial<T>& trial, double tolerance, std::size_t most_slopes) {
   const std::vector<double> at(trial.parameters.begin(), trial.parameters.end());
@@ -48,8 +60,8 @@ std::vector<std::pair<Activation, Objective>> heads() {
           {A::identity, {.loss = Loss::quantile, .quantile = 0.8}}};
 }
 
-TEST(Engine, GradientsMatchFiniteDifferencesForEveryActivationAndLoss) {
-  cpu::for_each_instruction_set([] {
+TEST_P(Engines, GradientsMatchFiniteDifferencesForEveryActivationAndLoss) {
+  for_each_instruction_set([] {
     for (const Activation activation : hidden_activations()) {
       for (const auto& [output, objective] : heads()) {
         SCOPED_TRACE(testing::Message() << instruction_set() << ' ' << name_of(activation) << ' '
@@ -57,22 +69,23 @@ TEST(Engine, GradientsMatchFiniteDifferencesForEveryActivationAndLoss) {
         const Shape shape{
             3, {hidden_layer(4, activation), hidden_layer(3, activation), {3, output}}, true, 0.2};
         expect_matches_reference(Trial<double>(shape, objective, 5), 2e-6, 100);
-        expect_matches_reference(Trial<float>(shape, objective, 5), 2e-5, 3);
+        expect_matches_reference(Trial<float>(shape, objective, 5), 2e-5, 6);
       }
     }
   });
 }
 
-TEST(Engine, AnyActivationServesAtTheOutputOrBlendedOrWithoutBiases) {
+TEST_P(Engines, AnyActivationServesAtTheOutputOrBlendedOrWithoutBiases) {
   for (const Activation activation : hidden_activations()) {
     SCOPED_TRACE(name_of(activation));
     const Shape shape{3, {{5, activation, true}, {2, activation}}, false};
     expect_matches_reference(Trial<double>(shape, {Loss::huber}, 6), 2e-6, 100);
+    expect_matches_reference(Trial<float>(shape, {Loss::huber}, 6), 2e-5, 100);
   }
 }
 
-TEST(Engine, MatchesTheReferenceAroundEveryTileEdge) {
-  cpu::for_each_instruction_set([] {
+TEST_P(Engines, MatchesTheReferenceAroundEveryTileEdge) {
+  for_each_instruction_set([] {
     Random random(7);
     const std::vector<std::size_t> widths{1, 2, 3, 5, 7, 8, 9, 15, 16, 17, 24, 31, 33, 49, 64, 65};
     const auto width = [&] { return widths[random.below(widths.size())]; };
@@ -90,8 +103,33 @@ TEST(Engine, MatchesTheReferenceAroundEveryTileEdge) {
   });
 }
 
-TEST(Engine, EmbeddingsMatchTheReferenceAndFiniteDifferences) {
+TEST_P(Engines, SkippedZerosAndNarrowOutputsMatchTheReference) {
+  for_each_instruction_set([] {
+    for (const auto& [widths, rows] :
+         std::vector<std::pair<std::array<std::size_t, 4>, std::size_t>>{
+             {{130, 129, 200, 1}, 70}, {{3, 330, 65, 2}, 150}, {{17, 64, 130, 4}, 1}}) {
+      SCOPED_TRACE(testing::Message() << instruction_set() << ", rows " << rows);
+      const Shape shape{widths[0],
+                        {{widths[1], A::relu}, {widths[2], A::relu}, {widths[3], A::identity}}};
+      expect_matches_reference(Trial<float>(shape, {}, rows), 2e-5, 2);
+      expect_matches_reference(Trial<double>(shape, {}, rows), 1e-7, 2);
+    }
+  });
+}
+
+TEST(Engine, SkippingZerosChangesNoBit) {
   cpu::for_each_instruction_set([] {
+    // The first rows decide whether zeros are skipped, so they alone differ between the two.
+    Trial<float> trial({150, {{210, A::identity}}}, {}, 20);
+    for (std::size_t i = 3 * 150; i < trial.inputs.size(); i += 2) trial.inputs[i] = 0;
+    const std::vector<float> dense = trial.outputs(0, 20);
+    EXPECT_THAT(trial.outputs(3, 17),
+                testing::ElementsAreArray(dense.begin() + 3 * 210, dense.end()));
+  });
+}
+
+TEST_P(Engines, EmbeddingsMatchTheReferenceAndFiniteDifferences) {
+  for_each_instruction_set([] {
     for (const Embedding& embedding : std::vector<Embedding>{
              {0, 0, {}}, {1, 0, {}}, {0, 4, {3}}, {3, 5, {4, 2}}, {8, 1, {}}, {17, 3, {5}}}) {
       SCOPED_TRACE(testing::Message() << instruction_set() << ", ranks " << embedding.ranks);
@@ -106,7 +144,7 @@ TEST(Engine, EmbeddingsMatchTheReferenceAndFiniteDifferences) {
   });
 }
 
-TEST(Engine, ARowsPredictionDoesNotDependOnItsPlace) {
+TEST_P(Engines, ARowsPredictionDoesNotDependOnItsPlace) {
   const Trial<float> trial({300, {{140, A::gelu}, {3, A::softmax}}}, {}, 200);
   const std::vector<float> together = trial.outputs(0, 200);
   for (const std::uint32_t row : {0, 5, 6, 143, 144, 199}) {
@@ -143,6 +181,24 @@ TEST(Threads, LeaveNoTraceInTheWeights) {
   }
 }
 
+TEST(Threads, ShareTheOptimiserOfASmallBatchAndLeaveNoTrace) {
+  const Trial<float> trial({150, {hidden_layer(130, A::prelu), {70, A::relu}, {3, A::softmax}}},
+                           {Loss::cross_entropy}, 20);
+  const auto after = [&](double clip, std::size_t threads) {
+    Workers workers(threads);
+    const auto learner = trial.learner({.clip = clip, .batch_size = 7});
+    learner->train(trial.examples(),
+                   {trial.rows,
+                    [](std::uint64_t) {
+                      return Pace{0.01, 0.01};
+                    }},
+                   workers);
+    return learner->parameters();
+  };
+  const std::vector<float> whole = after(1e9, 1);  // clipping needs the whole gradient first
+  for (const std::size_t threads : {1, 2, 3}) EXPECT_TRUE(after(0, threads) == whole);
+}
+
 // Three full-batch steps of each optimiser, from its published formula.
 std::vector<double> textbook_steps(Trial<double> trial, const Descent& d, const Pace& pace) {
   std::vector<double> first(trial.parameters.size());
@@ -171,8 +227,10 @@ std::vector<double> textbook_steps(Trial<double> trial, const Descent& d, const 
   return trial.parameters;
 }
 
-TEST(Engine, OptimisersFollowTheirFormulas) {
-  const Trial<double> trial({5, {{19, A::tanh}, {6, A::tanh}, {2, A::identity}}, false}, {}, 9);
+template <class T>
+void expect_textbook_steps(double tolerance) {
+  const Shape shape{5, {{19, A::tanh}, {6, A::tanh}, {2, A::identity}}, false};
+  const Trial<T> trial(shape, {}, 9);
   const Pace pace{0.05, 0.1};
   for (const Descent& descent : std::vector<Descent>{{Optimizer::adam},
                                                      {Optimizer::adamw},
@@ -185,13 +243,19 @@ TEST(Engine, OptimisersFollowTheirFormulas) {
     const auto learner = trial.learner(descent);
     for (int step = 0; step < 3; ++step)
       learner->train(trial.examples(), {trial.rows, [&](std::uint64_t) { return pace; }}, workers);
-    EXPECT_THAT(learner->parameters(), testing::Pointwise(testing::DoubleNear(1e-10),
-                                                          textbook_steps(trial, descent, pace)));
+    EXPECT_THAT(learner->parameters(),
+                testing::Pointwise(testing::DoubleNear(tolerance),
+                                   textbook_steps({shape, {}, 9}, descent, pace)));
   }
 }
 
-TEST(Engine, DropoutDropsItsShareAndScalesTheRest) {
-  Trial<double> trial({1, {{2000, A::identity}, {1, A::identity}}, false}, {Loss::absolute}, 1);
+TEST_P(Engines, OptimisersFollowTheirFormulas) {
+  expect_textbook_steps<double>(1e-10);
+  expect_textbook_steps<float>(1e-3);
+}
+
+TEST_P(Engines, DropoutDropsItsShareAndScalesTheRest) {
+  Trial<float> trial({1, {{2000, A::identity}, {1, A::identity}}, false}, {Loss::absolute}, 1);
   trial.inputs = trial.weights = {1};
   trial.targets = {-1};
   std::fill(trial.parameters.begin(), trial.parameters.end(), 1);
@@ -203,13 +267,13 @@ TEST(Engine, DropoutDropsItsShareAndScalesTheRest) {
                     return Pace{0.75, 0, 0.25};
                   }},
                  workers);
-  const std::vector<double> after = learner->parameters();
-  EXPECT_THAT(after, testing::Each(testing::AnyOf(1.0, testing::DoubleNear(0, 1e-12))));
+  const std::vector<float> after = learner->parameters();
+  EXPECT_THAT(after, testing::Each(testing::AnyOf(1.0F, testing::FloatNear(0, 1e-6))));
   EXPECT_NEAR(std::accumulate(after.begin(), after.end(), 0.0) / 4000, 0.25, 0.03);
   EXPECT_TRUE(std::equal(after.begin(), after.begin() + 2000, after.begin() + 2000));
 }
 
-TEST(Engine, HugeWrongLogitsGiveAFiniteLossAndGradient) {
+TEST_P(Engines, HugeWrongLogitsGiveAFiniteLossAndGradient) {
   for (const Layer output : {Layer{2, A::softmax}, Layer{1, A::sigmoid}}) {
     Trial<float> trial({1, {output}, false}, {Loss::cross_entropy}, 1);
     trial.inputs = trial.weights = trial.targets = {1};

@@ -228,6 +228,21 @@ TEST(Threads, EightShareOneModel) {
     thread = std::jthread([&] { EXPECT_EQ(model.predict(table).probabilities, serial); });
 }
 
+TEST(Threads, ShareASearch) {
+  TrainOptions options{.target = "label",
+                       .recipe = Recipe::best,
+                       .layers = {{4}},
+                       .members = 2,
+                       .epochs = 1,
+                       .trials = 4};
+  options.on_epoch = [](const EpochReport& report) { return report.epoch <= report.epochs; };
+  const std::string shared = train(sample_table(60), options).to_bytes();
+  options.threads = 1;
+  EXPECT_TRUE(train(sample_table(60), options).to_bytes() == shared);
+  options.interrupted = [] { return true; };
+  EXPECT_THROW(train(sample_table(60), options), Interrupted);
+}
+
 TEST(Threads, WorkersDoEachItemOnceAndReportTheFirstError) {
   Workers workers(4);
   std::vector<int> visits(7);

@@ -1,11 +1,14 @@
 // A random network with random rows, for the engine's tests.
 #pragma once
 
+#include <gmock/gmock.h>
+
 #include <cmath>
 #include <vector>
 
 #include "engine.h"
 #include "reference.h"
+#include "saltus/error.h"
 
 namespace saltus {
 
@@ -15,6 +18,18 @@ inline std::vector<Activation> hidden_activations() {
   for (int a = 0; a < static_cast<int>(Activation::softmax); ++a)
     all.push_back(static_cast<Activation>(a));
   return all;
+}
+
+/// Where the float trials run; the double ones are always on the CPU.
+inline const Engine* trial_engine = &cpu_engine();
+
+/// For a test's SetUp. It skips the test if the device is absent.
+inline void use_device(Device device) {
+  try {
+    trial_engine = &engine_of(device);
+  } catch (const Error& error) {
+    GTEST_SKIP() << error.what();
+  }
 }
 
 template <class T>
@@ -42,10 +57,14 @@ struct Trial {
       weights.push_back(static_cast<T>(1 + random.below(4)) / 2);
   }
 
-  Examples<T> examples() const { return {{inputs.data()}, targets.data(), weights.data()}; }
+  Examples<T> examples() const {
+    return {{inputs.data()}, targets.data(), weights.data(), rows.size()};
+  }
 
   std::unique_ptr<Learner<T>> learner(Descent descent = {}) const {
     if (descent.batch_size == 1) descent.batch_size = rows.size();
+    if constexpr (std::is_same_v<T, float>)
+      return trial_engine->learner(shape, objective, descent, {parameters});
     return make_learner<T>(shape, objective, descent, {parameters});
   }
 
@@ -57,7 +76,8 @@ struct Trial {
   }
 
   std::vector<T> outputs(std::size_t first, std::size_t count) const {
-    const auto predictor = make_predictor<T>(shape, parameters);
+    auto predictor = make_predictor<T>(shape, parameters);
+    if constexpr (std::is_same_v<T, float>) predictor = trial_engine->predictor(shape, parameters);
     std::vector<T> result(count * shape.outputs());
     predictor->forward({inputs.data()}, first, count, shape.layers.size() - 1, result.data(),
                        *predictor->scratch(count));

@@ -14,15 +14,24 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/lab.md", "docs/deployment.md", "docs/guide.md"]
+    "page",
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/lab.md",
+        "docs/deployment.md",
+        "docs/guide.md",
+        pytest.param("docs/large-jobs.md", marks=pytest.mark.slow),
+    ],
 )
 def test_examples_run(cli, page):
     Path("examples").symlink_to(cli.examples)
     for block in blocks(page, "sh"):
         if block.startswith(("saltus ", "cc ", "for ")):
             subprocess.run(["sh", "-ec", block], check=True)
+    names = {}
     for block in blocks(page, "python"):
-        exec(block, {})
+        exec(block, names)
     for block in blocks(page, "c"):
         Path("main.c").write_text(block)
         subprocess.run("cc main.c -lm && ./a.out", shell=True, check=True)

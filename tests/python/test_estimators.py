@@ -234,3 +234,32 @@ def test_export_and_import(X, tmp_path):
     np.testing.assert_array_equal(
         saltus.import_json(tmp_path / "m.json").predict(X), model.predict(X)
     )
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "multilabel", "regression"])
+def test_a_few_rows_are_predicted_just_as_many_are(rng, task):
+    X = rng.normal(size=(200, 4))
+    X[:, 1], X[::7, 2], X[::5, 3] = 1, np.nan, -999
+    y = {
+        "binary": np.where(X[:, 0] > 0, "10", "9"),  # the library sorts these by value
+        "multiclass": np.digitize(X[:, 0], [-1, 1]) * 3,
+        "multilabel": np.c_[X[:, 0] > 0, X[:, 0] > 1],
+        "regression": X[:, 0],
+    }[task]
+    kind = saltus.Regressor if task == "regression" else saltus.Classifier
+    model = kind(members=2, epochs=3, missing=-999).fit(X, y)
+    for method in [model.predict, getattr(model, "predict_proba", model.predict)]:
+        for rows in [X, np.asfortranarray(X, np.float32)]:
+            np.testing.assert_array_equal(method(rows[:9]), method(rows)[:9])
+    with pytest.warns(UserWarning, match="far outside"):
+        model.predict(X[:1] + 100)
+    with pytest.raises(ValueError, match="holds .inf."):
+        model.predict(X[:1] * np.inf)
+
+
+@pytest.mark.parametrize("labels", [("false", "true"), ("-1", "+1"), ("01", "02")])
+def test_a_loaded_model_pickles_however_its_labels_are_spelled(cli, write, x, labels):
+    cli.train(write(x=x, y=np.where(x > 0, *labels)), "--epochs", 2)
+    model = saltus.load("m.saltus")
+    copy = pickle.loads(pickle.dumps(model))
+    np.testing.assert_array_equal(copy.predict(x[:, None]), model.predict(x[:, None]))

@@ -63,6 +63,10 @@ add(main, "p", data.conclusion, "conclusion");
 if (data.findings) drawFindings(data.findings);
 if (data.results) drawComparison(data.results);
 if (data.activations) drawActivations(data.activations);
+if (data.winners) {
+  const note = "Each winner has a network for each fold. The loss is on the held-out rows.";
+  table(card(section("Search"), "The settings that won", note, "wide"), data.winners[0], data.winners.slice(1));
+}
 if (data.scores) drawScores(data.scores);
 if (data.importance?.length) {
   const cards = section("Columns");

@@ -1,0 +1,30 @@
+// Sends steps to the GPU, and shares its multiprocessors among the networks.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "cuda/workspace.h"
+
+namespace saltus::cuda {
+
+/// A network's pass over some rows, a batch at a time.
+struct Turn {
+  const Workspace* workspace = nullptr;
+  Net net{};
+  RowSpan rows{};
+  std::size_t batch = 0;
+  /// All but the rows of the step that starts at a place in `rows`. Called in order.
+  std::function<Step(std::size_t)> step{};
+};
+
+/// Takes the turns side by side, and returns the sum of each one's weighted losses.
+/// `staging` is memory to reuse between calls.
+std::vector<double> take_turns(std::span<const Turn> turns, Array<std::byte>& staging,
+                               Workers& workers);
+
+/// Makes the job a team of at most so many blocks, for batches of `rows`.
+void form_team(Job& job, int rows, int most_blocks);
+
+}  // namespace saltus::cuda

@@ -1,0 +1,47 @@
+#include "cuda/runtime.h"
+
+#include "base/fail.h"
+
+namespace saltus::cuda {
+
+void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // clears it, so that the next job starts afresh
+  if (status == cudaErrorMemoryAllocation) {
+    fail(
+        "the GPU is out of memory. Use a smaller --batch-size, fewer --members or smaller "
+        "--layers, or --device cpu.");
+  }
+  fail("the GPU failed: {} ({}).", cudaGetErrorString(status), cudaGetErrorName(status));
+}
+
+int multiprocessor_count() {
+  int device = 0;
+  if (const cudaError_t status = cudaGetDevice(&device); status != cudaSuccess) {
+    fail(
+        "--device cuda needs an NVIDIA GPU and its driver, and none was found: {}. Use --device "
+        "cpu.",
+        cudaGetErrorString(status));
+  }
+  const auto attribute = [device](cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, device));
+    return value;
+  };
+  if (const int major = attribute(cudaDevAttrComputeCapabilityMajor); major < 8) {
+    fail(
+        "--device cuda needs a GPU of compute capability 8.0 or more, not {}.{}. Use --device cpu.",
+        major, attribute(cudaDevAttrComputeCapabilityMinor));
+  }
+  return attribute(cudaDevAttrMultiProcessorCount);
+}
+
+void* allocate(std::size_t bytes) {
+  if (bytes == 0) return nullptr;
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes));
+  check(cudaMemset(memory, 0, bytes));
+  return memory;
+}
+
+}  // namespace saltus::cuda

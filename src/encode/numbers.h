@@ -1,0 +1,63 @@
+// Scaling numbers into inputs.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include "saltus/table.h"
+
+namespace saltus {
+
+struct Feature;
+
+/// Scaled numbers are held within this, so that no finite cell overflows the network.
+constexpr double kLargestInput = 1e9;
+
+/// The scaling of one feature.
+struct Scale {
+  Scale(const Feature& feature, Scaling scaling);
+
+  static double linear(double value, double centre, double gain, double limit) {
+    return std::min(std::max((value - centre) * gain, -limit), limit);
+  }
+  static double squashed(double z) { return z / std::sqrt(1 + z * z / 9); }
+
+  float operator()(double value) const {
+    const double z = linear(value, centre, gain, limit);
+    return static_cast<float>(squashes ? squashed(z) : z);
+  }
+
+  double centre = 0;
+  double gain = 1;
+  double limit;
+  bool squashes;
+  double low;  // a number beyond these two is a surprise
+  double high;
+};
+
+/// Features of one input each, whose columns lie side by side in memory, as those of an array do.
+/// They are scaled a row at a time, in vectors.
+class NumberRun {
+ public:
+  NumberRun(const Numbers& first, const Scale& scale) : first_(first), scale_(scale) { add(scale); }
+
+  /// Takes in one more feature, if its column comes next.
+  bool extend(const Numbers& next, const Scale& scale);
+  std::size_t size() const { return centres_.size(); }
+
+  /// False if a cell is missing or a surprise; what it wrote is then of no use.
+  bool encode(std::size_t first, std::size_t count, float* out, std::size_t out_stride) const;
+
+ private:
+  void add(const Scale& scale);
+  template <bool squashes, class T>
+  bool encode_as(const T* cells, std::size_t count, float* out, std::size_t out_stride) const;
+
+  Numbers first_;
+  Scale scale_;
+  std::vector<double> centres_, gains_, lows_, highs_;
+};
+
+}  // namespace saltus

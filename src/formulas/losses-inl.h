@@ -1,0 +1,58 @@
+// The loss of one output, and its derivative.
+
+/// A loss on the output's value, and its derivative by that value.
+template <class V>
+SALTUS_FORMULA Point<V> distance(const Objective& objective, V output, V target) {
+  const V error = output - target;
+  if (objective.loss == Loss::squared) return {like(error, 0.5) * error * error, error};
+  if (objective.loss == Loss::huber) {
+    const V slope = clamp(error, -objective.huber_delta, objective.huber_delta);
+    return {slope * NegMulAdd(like(error, 0.5), slope, error), slope};
+  }
+  const bool is_even = objective.loss == Loss::absolute;
+  const V over = like(error, is_even ? 1 : 1 - objective.quantile);
+  const V under = like(error, is_even ? -1 : -objective.quantile);
+  const V zero = like(error, 0);
+  const V slope = IfThenElse(error > zero, over, IfThenElseZero(error < zero, under));
+  return {slope * error, slope};
+}
+
+/// Cross-entropy of a sigmoid, from its sum, so that it stays finite when the sigmoid rounds to 1.
+template <class V>
+SALTUS_FORMULA Point<V> binary_cross_entropy(const Objective& objective, V sum, V label) {
+  const double smoothing = objective.label_smoothing;
+  const V target = MulAdd(label, like(sum, 1 - smoothing), like(sum, smoothing / 2));
+  const Point<V> soft = softplus(sum);
+  return {NegMulAdd(target, sum, soft.value), soft.slope - target};
+}
+
+/// Half the Poisson deviance of exp(sum).
+template <class V>
+SALTUS_FORMULA Point<V> poisson(V sum, V target) {
+  const V mean = exponential(sum).value;
+  const V log_target = Log(Max(target, like(sum, 1e-30)));
+  return {MulAdd(target, log_target - sum, mean - target), mean - target};
+}
+
+/// For any output but a softmax, with the derivative by the sum. `output` is read only by the
+/// losses that do not work from sums.
+template <class V>
+SALTUS_FORMULA Point<V> output_loss(const Objective& objective, V sum, Point<V> output, V target) {
+  Point<V> loss;
+  if (objective.loss == Loss::cross_entropy) {
+    loss = binary_cross_entropy(objective, sum, target);
+  } else if (objective.loss == Loss::poisson) {
+    loss = poisson(sum, target);
+  } else {
+    loss = distance(objective, output.value, target);
+    loss.slope = loss.slope * output.slope;
+  }
+  return {poisoned(loss.value, sum), loss.slope};
+}
+
+/// The probability that a softmax aims at for class `output`.
+template <class V>
+SALTUS_FORMULA V class_target(V label, V output, double smoothing, double classes) {
+  const V other = like(label, smoothing / classes);
+  return IfThenElse(label == output, other + like(label, 1 - smoothing), other);
+}
