@@ -16,7 +16,9 @@ from suite import Table, preparation, tables
 
 import saltus
 
-RECIPES = ["standard", "fast"]
+RECIPES = ["standard", "fast"]  # a name such as standard@cuda also sets the device
+BEST_SECONDS = 60
+PEERS = ["catboost", "sklearn"]
 
 
 def learner(name: str, table: Table, seed: int) -> Any:
@@ -36,22 +38,23 @@ def learner(name: str, table: Table, seed: int) -> Any:
         return make_pipeline(
             preparation(), scaled if table.is_regression else MLPClassifier(random_state=seed)
         )
-    return (saltus.Regressor if table.is_regression else saltus.Classifier)(
-        recipe=name, random_state=seed
-    )
+    recipe, _, device = name.partition("@")
+    kind = saltus.Regressor if table.is_regression else saltus.Classifier
+    limit = BEST_SECONDS if recipe == "best" else None
+    return kind(recipe=recipe, random_state=seed, device=device or None, time_limit=limit)
 
 
 def trial(name: str, table: Table, seeds: int) -> list[float]:
     """The mean error, log loss and seconds, and the error that the training summary promised."""
-    figures = []
-    for seed in range(seeds if name in RECIPES else 1):
+    figures, is_own = [], name not in PEERS
+    for seed in range(seeds if is_own else 1):
         for X, y, X_test, y_test in table.splits():
             model, start = learner(name, table, seed), time.perf_counter()
             model.fit(X, y)
             taken, loss, promised = time.perf_counter() - start, np.nan, np.nan
             if not table.is_regression:
                 loss = log_loss(y_test, model.predict_proba(X_test), labels=model.classes_)
-            if name in RECIPES:
+            if is_own:
                 scores = model.summary_["validation"]
                 promised = (
                     np.sqrt(1 - scores["r2"]) if table.is_regression else 1 - scores["accuracy"]
@@ -67,15 +70,16 @@ def suite_score(figures: Any) -> str:
 
 def main(folder: str, seeds: str = "3", *names: str) -> None:
     warnings.simplefilter("ignore")
-    names = names or (*RECIPES, *installed(["catboost", "sklearn"]))
+    names = names or (*RECIPES, *installed(PEERS))
     results: dict[str, list[list[float]]] = {name: [] for name in names}
     rows: list[list[object]] = [["Table", *names]]
     for table in tables(folder):
         rows.append([table.name])
         for name in names:
             results[name].append(trial(name, table, int(seeds)))
-            error, loss, *_ = results[name][-1]
+            error, loss, taken, _ = results[name][-1]
             rows[-1].append(f"{error:.4f}" + ("" if np.isnan(loss) else f" / {loss:.3f}"))
+            rows[-1][-1] = f"{rows[-1][-1]}, {taken:.2f} s"
     print("Error / log loss on each table's test part.\n")
     print_table(rows)
     rows = [["Learner", "Error", "Log loss", "Seconds", "Error in the training summary"]]

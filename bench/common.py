@@ -5,11 +5,14 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
+Key = TypeVar("Key")
 ROOT = Path(__file__).parent.parent
 SALTUS = ROOT / "build" / "saltus"
+CALLS = ROOT / "build" / "saltus_calls"
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -28,6 +31,12 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def in_turn(works: Mapping[Key, Callable[[], object]], rounds: int = 3) -> dict[Key, float]:
+    """Each one's best seconds. Taking turns spreads the machine's drift over all of them."""
+    turns = [{name: seconds(work) for name, work in works.items()} for _ in range(rounds)]
+    return {name: min(turn[name] for turn in turns) for name in works}
 
 
 def measure(*command: object) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 // Times training epochs on rows from a file, for bench/training.py to set beside the peers.
 //   saltus_bench peak THREADS
-//   saltus_bench WIDTHS ACTIVATION BATCH ROWS THREADS [FILE]
+//   saltus_bench WIDTHS ACTIVATION BATCH ROWS THREADS [DEVICE NETWORKS [FILE]]
 // FILE holds float32 inputs [ROWS, WIDTHS[0]], then each row's class; without it they are random.
 #include <fmt/core.h>
 
@@ -59,22 +59,34 @@ double rows_per_second(const std::vector<std::string>& words) {
   std::vector<float> data(rows * (shape.inputs + 1));
   for (std::size_t i = 0; i < data.size(); ++i) {
     const bool is_input = i < rows * shape.inputs;
-    data[i] = static_cast<float>(is_input ? random.normal() : random.below(shape.outputs()));
+    data[i] =
+        static_cast<float>(is_input ? random.uniform(-1.7, 1.7) : random.below(shape.outputs()));
   }
-  if (words.size() > 5) {
-    const std::string bytes = read_file(words[5], data.size() * sizeof(float));
+  if (words.size() > 7) {
+    const std::string bytes = read_file(words[7], data.size() * sizeof(float));
     std::memcpy(data.data(), bytes.data(), bytes.size());
   }
   LearnerState<float> start{std::vector<float>(parameter_count(shape))};
-  for (float& parameter : start.parameters) parameter = static_cast<float>(random.normal() / 16);
-  const auto learner = make_learner(shape, {.loss = Loss::cross_entropy},
-                                    {.batch_size = std::stoul(words[2])}, start);
-  RowList order = all_rows(rows);
-  const Epoch epoch{order, [](std::uint64_t /*step*/) { return Pace{.rate = 0.001}; }};
-  return static_cast<double>(rows) / best_seconds(5, [&] {
-           random.shuffle(order);
-           learner->train({{data.data()}, &data[rows * shape.inputs]}, epoch, workers);
-         });
+  for (float& parameter : start.parameters)
+    parameter = static_cast<float>(random.uniform(-0.1, 0.1));
+  const Engine& engine = engine_of(words.size() > 6 ? choice_named<Device>(words[5]) : Device::cpu);
+  const std::size_t networks = words.size() > 6 ? std::stoul(words[6]) : 1;
+  const Descent descent{.batch_size = std::stoul(words[2]), .alone = networks == 1};
+  std::vector<std::unique_ptr<Learner<float>>> learners;
+  std::vector<RowList> orders(networks, all_rows(rows));
+  std::vector<Lesson> lessons;
+  for (const RowList& order : orders) {
+    learners.push_back(engine.learner(shape, {.loss = Loss::cross_entropy}, descent, start));
+    lessons.push_back({learners.back().get(),
+                       {{data.data()}, &data[rows * shape.inputs], nullptr, rows},
+                       {order, [](std::uint64_t /*step*/) { return Pace{.rate = 0.001}; }}});
+  }
+  const double seconds = best_seconds(6, [&] {
+    workers.for_each(
+        networks, [&](std::size_t n, std::size_t /*part*/) { random.fork(n).shuffle(orders[n]); });
+    engine.teach(lessons, workers);
+  });
+  return static_cast<double>(rows * networks) / seconds;
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
-"""One peer's training rate: peers.py PEER WIDTHS ACTIVATION BATCH ROWS THREADS FILE.
+"""One contender's training rate: peers.py PEER WIDTHS ACTIVATION BATCH ROWS THREADS cpu 1 FILE.
 
 The arguments after PEER are those of bench/engine.cc. Each function returns one epoch to time.
 """
 
 import itertools
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,19 @@ import numpy as np
 from common import seconds
 
 Epoch = Callable[[], object]
+EPOCHS = 30
+
+
+def saltus_rate(x: Any, y: Any, widths: list[int], activation: str, batch: int) -> float:
+    """Of a whole fit, with its checks, encoding and closing scores."""
+    import saltus
+
+    warnings.simplefilter("ignore")
+    options = {"layers": widths[1:-1], "activation": activation, "batch_size": batch}
+    model = saltus.Classifier(recipe="plain", epochs=EPOCHS, validation=0, **options)
+    first = seconds(lambda: model.fit(x, y))
+    again = [seconds(lambda: model.fit(x, y)) for _ in range(min(int(1 / first), 4))]
+    return EPOCHS * len(x) / min([first, *again])
 
 
 def sklearn_epoch(x: Any, y: Any, widths: list[int], activation: str, batch: int) -> Epoch:
@@ -41,7 +55,7 @@ def torch_epoch(x: Any, y: Any, widths: list[int], activation: str, batch: int) 
     return epoch
 
 
-def jax_epoch(x: Any, y: Any, widths: list[int], activation: str, batch: int) -> Epoch:
+def jax_step(widths: list[int], activation: str) -> Any:
     import jax
     import jax.numpy as jnp
 
@@ -60,14 +74,24 @@ def jax_epoch(x: Any, y: Any, widths: list[int], activation: str, batch: int) ->
         layers = jax.tree.map(lambda w, m, v: w - rate * m / (v**0.5 + 1e-8), layers, first, second)
         return (layers, first, second, count + 1), None
 
+    return step
+
+
+def jax_start(widths: list[int]) -> Any:
     random = np.random.default_rng(0)
     start = [
         (random.standard_normal((a, b), np.float32) / 16, np.zeros(b, np.float32))
         for a, b in itertools.pairwise(widths)
     ]
-    zeros = jax.tree.map(np.zeros_like, start)
-    state = (start, zeros, zeros, np.float32(1))
-    inputs, labels = jnp.asarray(x), jnp.asarray(y)
+    zeros = [tuple(map(np.zeros_like, layer)) for layer in start]
+    return start, zeros, zeros, np.float32(1)
+
+
+def jax_epoch(x: Any, y: Any, widths: list[int], activation: str, batch: int) -> Epoch:
+    import jax
+
+    random, step, state = np.random.default_rng(0), jax_step(widths, activation), jax_start(widths)
+    inputs, labels = jax.device_put((x, y))
     scan = jax.jit(lambda state, x, y, order: jax.lax.scan(step, state, (x[order], y[order]))[0])
 
     def epoch() -> None:
@@ -79,11 +103,14 @@ def jax_epoch(x: Any, y: Any, widths: list[int], activation: str, batch: int) ->
 
 
 if __name__ == "__main__":
-    peer, shape, activation, batch, rows, _, file = sys.argv[1:]
+    peer, shape, activation, batch, rows, *_, file = sys.argv[1:]
     widths, count = list(map(int, shape.split("-"))), int(rows)
     data = np.fromfile(file, np.float32)
     x, y = data[:-count].reshape(count, -1), data[-count:].astype(np.int64)
-    build = {"sklearn": sklearn_epoch, "torch": torch_epoch, "jax": jax_epoch}[peer]
-    epoch = build(x, y, widths, activation, int(batch))
-    epoch()  # warm-up and compilation
-    print(count / min(seconds(epoch) for _ in range(5)))
+    if peer == "saltus":
+        print(saltus_rate(x, y, widths, activation, int(batch)))
+    else:
+        build = {"sklearn": sklearn_epoch, "torch": torch_epoch, "jax": jax_epoch}[peer]
+        epoch = build(x, y, widths, activation, int(batch))
+        turns = 5 if seconds(epoch) < 1 or peer == "jax" else 1  # after warm-up and compilation
+        print(count / min(seconds(epoch) for _ in range(turns)))

@@ -3,13 +3,12 @@
 import argparse
 import importlib
 
-DEFAULT = ["training", "reading"]
+DEFAULT = ["training", "shapes", "variants", "threads", "prediction", "matrix", "reading"]
+OTHERS = ["estimators", "accuracy", "scale", "lab", "cluster", "gpu"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument(
-        "name", nargs="?", choices=[*DEFAULT, "estimators", "accuracy", "scale", "lab", "header"]
-    )
+    parser.add_argument("name", nargs="?", choices=DEFAULT + OTHERS)
     parser.add_argument("words", nargs=argparse.REMAINDER, help="the benchmark's own arguments")
     arguments = parser.parse_args()
     for name in [arguments.name] if arguments.name else DEFAULT:

@@ -1,68 +1,46 @@
 """Rows a second in training: float32, Adam, softmax cross-entropy, shuffled rows."""
 
-import itertools
-import os
-import subprocess
-import sys
-import tempfile
 from statistics import geometric_mean
 
 import numpy as np
 from common import CORES, ROOT, installed, print_table
+from contenders import ENGINE, WORKLOADS, best_rates, in_python, peak, peer_commands
 
-ENGINE = ROOT / "build" / "saltus_bench"
-ROUNDS = 2
-# name: widths, activation, batch, rows in an epoch
-WORKLOADS = {
-    "tiny": ("8-6-2", "sigmoid", 14, 14_000),
-    "default": ("20-100-2", "relu", 200, 100_000),
-    "narrow": ("32-64-64-4", "relu", 32, 16_000),
-    "tanh": ("32-128-128-4", "tanh", 128, 32_000),
-    "deep": ("54-256-256-256-7", "relu", 256, 12_800),
-    "wide": ("784-512-512-10", "relu", 256, 5_120),
-}
+NAMES = {"sklearn": "scikit-learn", "torch": "PyTorch", "jax": "JAX", "fann": "FANN"}
 
 
-def rate(command: list[object], threads: int) -> float:
-    """Runs a command on so many cores, and reads the figure that it prints."""
-    cores = sorted(os.sched_getaffinity(0))[:threads]
-    words = list(map(str, command))
-    return float(subprocess.check_output(words, preexec_fn=lambda: os.sched_setaffinity(0, cores)))
+def draw(results: dict[str, dict[str, float]], peers: list[str]) -> None:
+    from matplotlib import pyplot
+
+    figure, axes = pyplot.subplots(figsize=(8, 3.2), layout="constrained")
+    colours = dict(zip(peers, pyplot.cm.Pastel2.colors, strict=False), saltus="#3b7ddd")
+    for place, (name, colour) in enumerate(colours.items()):
+        ratios = [rates[name] / max(rates[peer] for peer in peers) for rates in results.values()]
+        lefts = np.arange(len(results)) + (place - len(peers) / 2) / (len(peers) + 2)
+        label = {**NAMES, "saltus": "Saltus"}.get(name, name)
+        bars = axes.bar(lefts, ratios, 0.9 / (len(peers) + 2), label=label, color=colour)
+    axes.bar_label(bars, fmt="%.1f×")
+    axes.set_xticks(range(len(results)), [WORKLOADS[name].shape for name in results], fontsize=9)
+    axes.set(xlabel="The network's widths", ylabel="Training speed; fastest peer = 1")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False, ncols=3)
+    figure.savefig(ROOT / "build" / "speed.png", dpi=110)
+    print("The chart is build/speed.png.\n")
 
 
-def operations_per_row(widths: list[int]) -> int:
-    return 6 * sum(a * b for a, b in itertools.pairwise(widths)) - 2 * widths[0] * widths[1]
-
-
-def best_rates(workload: tuple[str, str, int, int], peers: list[str]) -> dict[str, float]:
-    """Each contender in turn, several times, at its best thread count."""
-    widths, rows = list(map(int, workload[0].split("-"))), workload[3]
-    random = np.random.default_rng(0)
-    inputs = random.normal(size=(rows, widths[0]))
-    labels = (inputs @ random.normal(size=(widths[0], widths[-1]))).argmax(1)
-    commands = {peer: [sys.executable, ROOT / "bench" / "peers.py", peer] for peer in peers}
-    best = dict.fromkeys([*peers, "Saltus"], 0.0)
-    with tempfile.NamedTemporaryFile() as file:
-        np.concatenate([inputs.ravel(), labels]).astype(np.float32).tofile(file.name)
-        for _, threads, name in itertools.product(range(ROUNDS), {1, CORES}, best):
-            command = [*commands.get(name, [ENGINE]), *workload, threads, file.name]
-            best[name] = max(best[name], rate(command, threads))
-    return best
-
-
-def main() -> None:
-    peers = installed(["sklearn", "torch", "jax"])
-    peak = rate([ENGINE, "peak", CORES], CORES)
-    table: list[list[object]] = [["Workload", *peers, "Saltus", "Ratio", "Of peak"]]
+def main(*names: str) -> None:
+    peers, most = peer_commands(), peak()
+    commands = {**peers, "saltus": in_python("saltus"), "engine": [ENGINE]}
+    results = {name: best_rates(WORKLOADS[name], commands, 2) for name in names or WORKLOADS}
+    table: list[list[object]] = [["Workload", *commands, "Ratio", "Of peak"]]
     ratios = []
-    for name, workload in WORKLOADS.items():
-        rates = best_rates(workload, peers)
-        ratios.append(rates["Saltus"] / max((rates[peer] for peer in peers), default=np.nan))
-        share = rates["Saltus"] * operations_per_row(list(map(int, workload[0].split("-")))) / peak
+    for name, rates in results.items():
+        ratios.append(rates["saltus"] / max((rates[peer] for peer in peers), default=np.nan))
+        share = rates["saltus"] * WORKLOADS[name].operations / most
         figures = [f"{value / 1000:,.0f}" for value in rates.values()]
         table.append([name, *figures, f"{ratios[-1]:.2f}", f"{share:.0%}"])
-    print(
-        f"Training, thousands of rows a second. Peak on {CORES} cores: {peak / 1e9:.0f} GFLOP/s.\n"
-    )
+    print(f"Thousands of rows a second. Peak on {CORES} cores: {most / 1e9:.0f} GFLOP/s.\n")
     print_table(table)
-    print(f"Saltus over the fastest peer, geometric mean: {geometric_mean(ratios):.2f}\n")
+    print(f"A whole fit over the fastest peer, geometric mean: {geometric_mean(ratios):.2f}\n")
+    if peers and installed(["matplotlib"]):
+        draw(results, list(peers))
