@@ -73,7 +73,7 @@ Job pack(const Turn& turn, const Offsets& at, const Parcel& parcel) {
 // Each starts with one block. Then the team with the most work for each block doubles, as long as
 // the blocks last and that work outweighs the barriers.
 void share_blocks(std::span<Job> jobs, std::span<const Turn* const> turns, int blocks) {
-  constexpr double kLeastWork = 400'000;
+  constexpr double kLeastWork = 50'000;
   std::vector<int> sizes(jobs.size(), 1);
   int spare = blocks - static_cast<int>(jobs.size());
   while (true) {

@@ -19,9 +19,9 @@ struct Turn {
   std::function<Step(std::size_t)> step{};
 };
 
-/// Takes the turns side by side, and returns the sum of each one's weighted losses.
+/// Takes the given turns side by side, and returns the sum of each one's weighted losses.
 /// `staging` is memory to reuse between calls.
-std::vector<double> take_turns(std::span<const Turn> turns, Array<std::byte>& staging,
+std::vector<double> take_turns(std::span<const Turn> given, Array<std::byte>& staging,
                                Workers& workers);
 
 /// Makes the job a team of at most so many blocks, for batches of `rows`.

@@ -42,6 +42,14 @@ template <int N>
 struct Piece {
   float at[N][4];
 
+  /// Starts a later slice on its way to the L1 cache. Unlike a load, this is never waited for.
+  template <Depth way>
+  static SALTUS_FORMULA void foresee(Factor<way> cursor) {
+    SALTUS_UNROLL
+    for (int i = 0; i < (way == Depth::across ? N : 4); ++i)
+      asm volatile("prefetch.global.L1 [%0];" : : "l"(cursor.data + i * cursor.stride));
+  }
+
   /// Reads at `cursor`, and moves it on to the next slice.
   template <Depth way>
   SALTUS_FORMULA void fetch(Factor<way>& cursor) {
@@ -107,28 +115,28 @@ SALTUS_FORMULA void add_slice(const Piece<Groups>& a, const Piece<4>& b, Quad (&
 /// four columns of 2 × Groups rows, and passes them to Op::finish.
 template <class Op, int Groups, class P, class... Arguments>
 SALTUS_FORMULA void multiply_tile(const P& p, int row, int column, const Arguments&... arguments) {
-  constexpr int kAhead = Groups <= 2 ? 4 : 2;  // slices on their way from memory
+  constexpr int kForesight = 3 * kSlice;
   const int group = static_cast<int>(threadIdx.x) % 32 / 4;
   const int member = static_cast<int>(threadIdx.x) % 4;
   auto a_cursor = p.a.from(row + Groups * group, 4 * member);
   auto b_cursor = p.b.from(column + 4 * group, 4 * member);
-  Piece<Groups> a[kAhead] = {};  // if left unset, they would hold registers throughout the kernel
-  Piece<4> b[kAhead] = {};
-  const auto fetch = [&](int i, int depth) {
+  Piece<Groups> a = {};  // if left unset, they would hold registers throughout the kernel
+  Piece<4> b = {};
+  const auto fetch = [&](int depth) {
     if (depth >= p.depth) return;
-    a[i].fetch(a_cursor);
-    b[i].fetch(b_cursor);
+    a.fetch(a_cursor);
+    b.fetch(b_cursor);
+    if (depth + kForesight < p.depth) {
+      a.foresee(a_cursor.from(0, kForesight - kSlice));
+      b.foresee(b_cursor.from(0, kForesight - kSlice));
+    }
   };
   Quad sums[2 * Groups] = {};
-  SALTUS_UNROLL
-  for (int i = 0; i < kAhead; ++i) fetch(i, i * kSlice);
+  fetch(0);
 #pragma unroll 1
-  for (int depth = 0; depth < p.depth; depth += kAhead * kSlice) {
-    SALTUS_UNROLL
-    for (int i = 0; i < kAhead; ++i) {
-      if (depth + i * kSlice < p.depth) add_slice(a[i], b[i], sums);
-      fetch(i, depth + (i + kAhead) * kSlice);
-    }
+  for (int depth = 0; depth < p.depth; depth += kSlice) {
+    add_slice(a, b, sums);
+    fetch(depth + kSlice);
   }
   constexpr int kBatch = Groups == 1 ? 2 : 4;  // rows whose loads are in flight together
   SALTUS_UNROLL

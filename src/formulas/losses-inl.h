@@ -38,7 +38,7 @@ SALTUS_FORMULA Point<V> poisson(V sum, V target) {
 /// losses that do not work from sums.
 template <class V>
 SALTUS_FORMULA Point<V> output_loss(const Objective& objective, V sum, Point<V> output, V target) {
-  Point<V> loss;
+  Point<V> loss = output;
   if (objective.loss == Loss::cross_entropy) {
     loss = binary_cross_entropy(objective, sum, target);
   } else if (objective.loss == Loss::poisson) {
