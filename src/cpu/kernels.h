@@ -36,6 +36,9 @@ struct Epilogue {
   const T* operand = nullptr;  // laid out as the sums are
 };
 
+/// A deeper product may store parts of its sums, so they must not lie on its operand.
+constexpr std::size_t kMostDepthInPlace = 32;
+
 /// c[m][n] = Σ a[m × a_row + k × a_step] × b[k][n], summed in the order of k whatever the extent.
 /// One of a_row and a_step is 1, and a vector may be read from any element of a.
 template <class T>
@@ -109,11 +112,12 @@ struct Update {
 template <class T>
 struct Kernels {
   const char* name;
-  std::size_t padding;  // rows are padded to a multiple of this
+  std::size_t padding;  // rows are padded to a multiple of this power of two
 
   void (*multiply)(const Product<T>&);
-  /// c[m][n] = Σ a[m][k] × b[n][k], for a few m. The depth is padded, and so is n, to four.
-  void (*multiply_rows)(Matrix<const T> a, Matrix<const T> b, Matrix<T> c, Extent,
+  /// c[m][n] = Σ a[m][k] × b[n][k] + offsets[m], for a few m. The offsets may be null. The depth
+  /// is padded, and so is n, to four.
+  void (*multiply_rows)(Matrix<const T> a, Matrix<const T> b, const T* offsets, Matrix<T> c, Extent,
                         std::size_t depth);
   /// The extent is that of `from`, and need not be padded.
   void (*transpose)(Matrix<const T> from, Matrix<T> to, Extent);

@@ -24,7 +24,8 @@ struct Slot {
 };
 
 struct LayerSlots {
-  Slot weights;  // [fan_in, units], then the biases as the weights of a constant input of 1
+  Slot weights;  // [fan_in, units]; or, if turned, [units, fan_in]
+  Slot biases;   // unless those are turned, their next row: the weights of a constant input of 1
   Slot blend;
   Slot transposed;  // [units, fan_in], in an array of their own
 };
@@ -38,8 +39,10 @@ struct Layout {
   explicit Layout(Shape network_shape) : shape(std::move(network_shape)) {
     for (const Block& block : blocks) {
       if (block.role != Role::bias) size = round_up(size, kCacheLine / sizeof(T));
-      slots.push_back(place(size, block.rows, block.columns));
+      slots.push_back(is_turned(block) ? place(size, block.columns, block.rows, 1)
+                                       : place(size, block.rows, block.columns));
       LayerSlots& layer = layers[block.layer];
+      if (block.role == Role::bias) layer.biases = slots.back();
       if (block.role == Role::blend) layer.blend = slots.back();
       if (block.role == Role::frequency) embedding.frequencies = slots.back();
       if (block.role == Role::phase) embedding.phases = slots.back();
@@ -49,26 +52,29 @@ struct Layout {
       if (block.role == Role::scale) embedding.scales = slots.back();
       if (block.role != Role::weight) continue;
       layer.weights = slots.back();
-      if (block.layer > 0 || shape.embedding || has_narrow_head())
+      if ((block.layer > 0 || shape.embedding) && !is_turned(block))
         layer.transposed = place(transposed_size, pad(block.columns), block.rows);
     }
     size = round_up(size, kCacheLine / sizeof(T));
   }
 
-  std::size_t pad(std::size_t count) const { return round_up(count, kernel.padding); }
+  std::size_t pad(std::size_t count) const {
+    return (count + kernel.padding - 1) & -kernel.padding;
+  }
 
-  /// Whether the outputs would leave most of a vector empty. Their weights are then used
-  /// transposed.
-  bool has_narrow_head() const {
-    return 2 * shape.outputs() <= kernel.padding &&
-           shape.fan_in(layers.size() - 1) >= 16 * shape.outputs() + 8;
+  /// An output layer whose units would leave half a vector empty keeps its weights turned.
+  bool is_turned(std::size_t layer) const {
+    return layer + 1 == layers.size() && 2 * shape.outputs() <= kernel.padding;
+  }
+  bool is_turned(const Block& block) const {
+    return block.role == Role::weight && is_turned(block.layer);
   }
 
   /// An empty `flat` gives zeros.
   Buffer<T> pack(std::span<const T> flat) const {
     Buffer<T> padded(size);
     if (flat.empty()) return padded;
-    for_each_row([&](std::size_t from, std::size_t to, std::size_t count) {
+    for_each_run([&](std::size_t from, std::size_t to, std::size_t count) {
       std::copy_n(&flat[from], count, &padded[to]);
     });
     return padded;
@@ -76,7 +82,7 @@ struct Layout {
 
   std::vector<T> unpack(const T* padded) const {
     std::vector<T> flat(blocks.back().offset + blocks.back().size());
-    for_each_row([&](std::size_t to, std::size_t from, std::size_t count) {
+    for_each_run([&](std::size_t to, std::size_t from, std::size_t count) {
       std::copy_n(padded + from, count, &flat[to]);
     });
     return flat;
@@ -92,18 +98,26 @@ struct Layout {
   std::size_t transposed_size = 0;
 
  private:
-  Slot place(std::size_t& end, std::size_t rows, std::size_t columns) const {
-    const Slot slot{end, stride_for<T>(pad(columns)), pad(columns)};
+  Slot place(std::size_t& end, std::size_t rows, std::size_t columns, std::size_t spare = 0) const {
+    const Slot slot{end, stride_for<T>(pad(columns + spare)), pad(columns)};
     end += rows * slot.stride;
     return slot;
   }
 
+  /// Calls visit(flat, padded, count) for the places of parameters that are neighbours in both.
   template <class Visit>
-  void for_each_row(const Visit& visit) const {
+  void for_each_run(const Visit& visit) const {
     for (std::size_t b = 0; b < blocks.size(); ++b) {
-      for (std::size_t row = 0; row < blocks[b].rows; ++row) {
-        visit(blocks[b].offset + row * blocks[b].columns, slots[b].offset + row * slots[b].stride,
-              blocks[b].columns);
+      const Block& block = blocks[b];
+      const Slot& slot = slots[b];
+      for (std::size_t row = 0; row < block.rows; ++row) {
+        const std::size_t flat = block.offset + row * block.columns;
+        if (!is_turned(block)) {
+          visit(flat, slot.offset + row * slot.stride, block.columns);
+          continue;
+        }
+        for (std::size_t c = 0; c < block.columns; ++c)
+          visit(flat + c, slot.offset + c * slot.stride + row, 1);
       }
     }
   }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/clock.h"
+#include "base/relay.h"
 #include "cpu/pass.h"
 #include "cpu/subnormals.h"
 #include "cpu/thread_choice.h"
@@ -34,63 +35,65 @@ std::size_t shard_count(std::size_t parameters, const Descent& descent) {
   return std::bit_floor(std::clamp<std::size_t>(most, 1, 32));
 }
 
+struct alignas(2 * kCacheLine) ShardLoss {
+  double value = 0;
+};
+
+double total_of(const std::vector<ShardLoss>& losses) {
+  double total = 0;
+  for (const ShardLoss& loss : losses) total += loss.value;
+  return total;
+}
+
 template <class T>
 class CpuLearner final : public Learner<T> {
  public:
   CpuLearner(const Shape& shape, const Objective& objective, const Descent& descent)
       : layout_(shape),
         objective_(objective),
-        batch_size_(descent.batch_size),
-        defers_(batch_size_ < kLeastRowsToShard && layout_.size >= kLeastToDefer &&
+        descent_(descent),
+        defers_(descent.batch_size < kLeastRowsToShard && layout_.size >= kLeastToDefer &&
                 descent.clip == 0),
         weights_(layout_, descent),
         losses_(shard_count(parameter_count(shape), descent)),
         gradients_(losses_.size() * layout_.size) {}
 
   EpochResult train(const Examples<T>& examples, const Epoch& epoch, Workers& workers) override {
-    Progress progress;
-    return advance(examples, epoch, epoch.order.size(), progress, workers);
+    std::size_t done = 0;
+    return advance(examples, epoch, done, epoch.order.size(), workers);
   }
 
-  /// Goes on with an epoch, to the end of the batch that reaches `rows_wanted`.
-  EpochResult advance(const Examples<T>& examples, const Epoch& epoch, std::size_t rows_wanted,
-                      Progress& progress, Workers& workers) {
-    constexpr std::size_t kWorkBetweenPolls = 50'000'000;
-    constexpr std::size_t kLargeNetwork = 100'000;  // always gains from threads
-    const std::size_t rows_between_polls =
-        round_up(kWorkBetweenPolls / (layout_.size + 1000) + 1, batch_size_);
-    const std::size_t last = std::min(round_up(rows_wanted, batch_size_), epoch.order.size());
-    auto& [done, total] = progress;
-    if (done == 0) noise_.clear();
-    while (done < last) {
-      if (done > 0 && epoch.should_stop && epoch.should_stop()) break;
-      const FlushSubnormals flush;
-      const std::size_t end = std::min(done + rows_between_polls, last);
-      const bool may_choose = (layout_.size < kLargeNetwork || defers_) && workers.threads() > 1;
-      Workers& team = !may_choose || choice_.shares() ? workers : alone_;
-      const auto stretch = static_cast<double>(end - done);
-      const Stopwatch clock;
-      while (done < end) {
-        const std::size_t rows = std::min(batch_size_, end - done);
-        total += step(examples, epoch, done, rows, team) * static_cast<double>(rows);
-        done += rows;
-        if (!std::isfinite(total + weights_.squares())) return {NAN, false};
-      }
-      if (may_choose) choice_.record(clock.seconds() / stretch);
+  /// Goes on with an epoch that has had `done` rows, to the end of the batch that reaches `wanted`.
+  EpochResult advance(const Examples<T>& examples, const Epoch& epoch, std::size_t& done,
+                      std::size_t wanted, Workers& workers) {
+    const std::size_t last = std::min(round_up(wanted, descent_.batch_size), epoch.order.size());
+    if (done == 0) {
+      noise_.clear();
+      std::fill(losses_.begin(), losses_.end(), ShardLoss());
     }
-    return {total / static_cast<double>(done), done == epoch.order.size(),
+    while (done < last && !(done > 0 && epoch.should_stop && epoch.should_stop())) {
+      const bool measures = epoch.measures && done == 0;
+      const std::size_t rows =
+          std::min(descent_.batch_size * (measures ? 1 : stretch()), last - done);
+      plan(examples, epoch, done, done + rows);
+      take_steps(examples, rows, measures, workers);
+      if (measures) measured_ = weights_.gathered_sizes();
+      done += rows;
+      if (!std::isfinite(total_of(losses_) + weights_.squares())) return {NAN, false};
+    }
+    return {total_of(losses_) / static_cast<double>(done), done == epoch.order.size(),
             epoch.measures ? measured_ : std::vector<double>()};
   }
 
   double loss(const Examples<T>& examples, RowSpan rows, Workers& workers) override {
-    return run({examples, rows, rows.size(), divisor(examples, rows), false}, workers);
+    return run_once(examples, {rows, rows.size(), divisor(examples, rows)}, Goal::loss, workers);
   }
 
   double gradient(const Examples<T>& examples, RowSpan rows, std::span<T> gradient,
                   Workers& workers) override {
-    const Batch batch{examples, rows, rows.size(), divisor(examples, rows), true};
-    const double value = run(batch, workers);
-    weights_.gather(shards(batch), workers, threads(batch, workers));
+    const Batch batch{rows, rows.size(), divisor(examples, rows)};
+    const double value = run_once(examples, batch, Goal::gradient, workers);
+    weights_.gather(shards(batch), {});
     const std::vector<T> flat = layout_.unpack(gradients_.data());
     const std::vector<T> at = parameters();
     for (const Block& block : layout_.blocks) {
@@ -103,22 +106,27 @@ class CpuLearner final : public Learner<T> {
   }
 
   std::vector<T> parameters() const override { return layout_.unpack(weights_.parameters()); }
-  LearnerState<T> state() const override { return weights_.state(); }
-  void restore(const LearnerState<T>& state) override { weights_.restore(state); }
+  LearnerState<T> state() const override { return weights_.state(steps_); }
+  void restore(const LearnerState<T>& state) override {
+    weights_.restore(state);
+    steps_ = state.steps;
+  }
 
  private:
   struct Batch {
-    const Examples<T>& examples;
     RowSpan order;  // the batch's rows, then those of later batches
     std::size_t rows;
     double divisor;
-    bool learns;
     Noise<T> noise{};
-    bool defers = false;  // as in Pass::backward
+    Move move{};
   };
-  struct alignas(kCacheLine) ShardLoss {
-    double value = 0;
-  };
+  enum class Goal { loss, gradient, deferred_gradient };
+
+  /// The steps between two looks at the clock, the loss and the caller's wish to stop.
+  std::size_t stretch() const {
+    constexpr std::size_t kWork = 50'000'000;  // rows × parameters
+    return std::min<std::size_t>(kWork / (layout_.size * descent_.batch_size) + 1, 1024);
+  }
 
   double divisor(const Examples<T>& examples, RowSpan rows) const {
     if (!objective_.over_total_weight || examples.weights == nullptr) {
@@ -131,10 +139,6 @@ class CpuLearner final : public Learner<T> {
 
   Shards<T> shards(const Batch& batch) {
     return {gradients_.data(), std::min(losses_.size(), batch.rows), layout_.size};
-  }
-
-  std::size_t threads(const Batch& batch, const Workers& workers) {
-    return std::min(shards(batch).count, workers.threads());
   }
 
   const T* noise_table(Random random) {
@@ -151,48 +155,90 @@ class CpuLearner final : public Learner<T> {
     return noise_.data();
   }
 
-  double step(const Examples<T>& examples, const Epoch& epoch, std::size_t first, std::size_t rows,
-              Workers& workers) {
-    const Pace pace = epoch.pace(weights_.steps());
-    const RowSpan order = epoch.order.subspan(first);
-    Batch batch{examples, order, rows, divisor(examples, order.first(rows)), true};
-    if (pace.dropout > 0) {
-      batch.noise = {static_cast<T>(pace.dropout), noise_table(epoch.random),
-                     epoch.random.fork(first)};
+  void plan(const Examples<T>& examples, const Epoch& epoch, std::size_t first, std::size_t end) {
+    batches_.clear();
+    for (; first < end; first += descent_.batch_size) {
+      const RowSpan rows = epoch.order.subspan(first, std::min(descent_.batch_size, end - first));
+      const Pace pace = epoch.pace(steps_++);
+      Batch& batch =
+          batches_.emplace_back(epoch.order.subspan(first), rows.size(), divisor(examples, rows));
+      batch.move = {pace, warm_rate(descent_, pace.rate, steps_),
+                    objective_.penalty / batch.divisor};
+      if (pace.dropout > 0) {
+        batch.noise = {static_cast<T>(pace.dropout), noise_table(epoch.random),
+                       epoch.random.fork(first)};
+      }
     }
-    const bool measures = epoch.measures && first == 0;
-    batch.defers = defers_ && !measures;
-    const double value = run(batch, workers);
-    Shards<T> gradient = shards(batch);
-    if (measures) {
-      weights_.gather(gradient, workers, threads(batch, workers));
-      gradient.count = 1;
-      measured_ = weights_.gathered_sizes();
-    }
-    weights_.descend(gradient, pace, objective_.penalty / batch.divisor, workers,
-                     batch.defers ? std::min(workers.threads(), layout_.size / kLeastToDefer * 2)
-                                  : threads(batch, workers),
-                     batch.defers ? passes_[0].get() : nullptr);
-    return value;
   }
 
-  double run(const Batch& batch, Workers& workers) {
-    const std::size_t count = shards(batch).count;
-    const std::size_t parts = threads(batch, workers);
-    while (passes_.size() < parts) {
-      const std::size_t rows = (batch_size_ + losses_.size() - 1) / losses_.size();
-      passes_.push_back(std::make_unique<Pass<T>>(layout_, std::max<std::size_t>(rows, 16), true));
-    }
+  /// Of the planned batches, which have so many `rows`.
+  void take_steps(const Examples<T>& examples, std::size_t rows, bool measures, Workers& workers) {
+    constexpr std::size_t kLargeNetwork = 100'000;  // always gains from threads
+    const bool defers = defers_ && !measures;
+    const std::size_t most =
+        std::min(workers.threads(), defers ? layout_.size / kLeastToDefer * 2 : losses_.size());
+    const bool may_choose = most > 1 && (layout_.size < kLargeNetwork || defers) && !measures;
+    const std::size_t parts = may_choose && !choice_.shares() ? 1 : most;
+    make_passes(std::min(parts, losses_.size()));
+    if (defers) weights_.make_room(most);
+    // A step's rounds: the shards, then perhaps the gathering, then the optimiser.
+    const bool gathers = measures || descent_.clip > 0;
+    const auto work = [&](std::size_t round, std::size_t part) {
+      const Batch& batch = batches_[gathers ? round / 3 : round / 2];
+      const std::size_t phase = gathers ? round % 3 : round % 2 * 2;
+      Shards<T> gradient = shards(batch);
+      if (phase == 0) {
+        run_shards(examples, batch, defers ? Goal::deferred_gradient : Goal::gradient,
+                   {part, parts}, losses_);
+      } else if (phase == 1) {
+        weights_.gather(gradient, {part, parts});
+      } else {
+        if (gathers) gradient.count = 1;
+        weights_.descend(gradient, batch.move, {part, parts}, defers ? passes_[0].get() : nullptr);
+      }
+    };
+    const Stopwatch clock;
+    Relay relay(parts);
+    workers.run(parts, [&](std::size_t own) {
+      const FlushSubnormals flush;
+      relay.run(own, batches_.size() * (gathers ? 3 : 2), work);
+    });
+    if (may_choose) choice_.record(clock.seconds() / static_cast<double>(rows));
+  }
+
+  double run_once(const Examples<T>& examples, const Batch& batch, Goal goal, Workers& workers) {
+    std::vector<ShardLoss> losses(shards(batch).count);
+    const std::size_t parts = std::min(losses.size(), workers.threads());
+    make_passes(parts);
     workers.run(parts, [&](std::size_t part) {
       const FlushSubnormals flush;
-      for (std::size_t s = part; s < count; s += parts) run_shard(batch, s, count, *passes_[part]);
+      run_shards(examples, batch, goal, {part, parts}, losses);
     });
-    double total = objective_.penalty > 0 ? objective_.penalty / 2 * weights_.squares() : 0;
-    for (std::size_t s = 0; s < count; ++s) total += losses_[s].value * objective_.report_scale;
-    return total / batch.divisor;
+    return total_of(losses) / static_cast<double>(batch.rows);
   }
 
-  void run_shard(const Batch& batch, std::size_t shard, std::size_t shards, Pass<T>& pass) {
+  void make_passes(std::size_t count) {
+    const std::size_t rows = (descent_.batch_size + losses_.size() - 1) / losses_.size();
+    while (passes_.size() < count) {
+      passes_.push_back(std::make_unique<Pass<T>>(layout_, std::max<std::size_t>(rows, 16),
+                                                  defers_ ? Use::deferring : Use::training));
+    }
+  }
+
+  /// Adds to each shard's loss its part in the batch's objective, times the batch's rows.
+  void run_shards(const Examples<T>& examples, const Batch& batch, Goal goal, Share share,
+                  std::vector<ShardLoss>& losses) {
+    const std::size_t count = shards(batch).count;
+    for (std::size_t s = share.part; s < count; s += share.parts) {
+      double total = run_shard(examples, batch, goal, s, count, *passes_[share.part]) *
+                     objective_.report_scale;
+      if (s == 0 && objective_.penalty > 0) total += objective_.penalty / 2 * weights_.squares();
+      losses[s].value += total / batch.divisor * static_cast<double>(batch.rows);
+    }
+  }
+
+  double run_shard(const Examples<T>& examples, const Batch& batch, Goal goal, std::size_t shard,
+                   std::size_t shards, Pass<T>& pass) {
     const std::size_t begin = batch.rows * shard / shards;
     const std::size_t end = batch.rows * (shard + 1) / shards;
     const std::size_t blocks = (end - begin + pass.capacity() - 1) / pass.capacity();
@@ -205,38 +251,39 @@ class CpuLearner final : public Learner<T> {
       // This thread's next block: further on in the shard, or at its start in the next batch.
       const RowSpan later = batch.order.subspan(
           std::min(first + rows < end ? first + rows : begin + batch.rows, batch.order.size()));
-      pass.load(batch.examples, batch.order.subspan(first, rows),
+      pass.load(examples, batch.order.subspan(first, rows),
                 later.first(std::min(height, later.size())));
-      total += pass.loss(
-          {weights_.parameters(), weights_.transposed() + layout_.layers.back().transposed.offset},
-          objective_, static_cast<T>(1 / batch.divisor), noise);
-      if (batch.learns) {
+      total +=
+          pass.loss(weights_.parameters(), objective_, static_cast<T>(1 / batch.divisor), noise);
+      if (goal != Goal::loss) {
         pass.backward(weights_.parameters(), weights_.transposed(),
-                      &gradients_[shard * layout_.size], first > begin, batch.defers);
+                      &gradients_[shard * layout_.size], first > begin,
+                      goal == Goal::deferred_gradient);
       }
     }
-    losses_[shard].value = total;
+    return total;
   }
 
   Layout<T> layout_;
   Objective objective_;
-  std::size_t batch_size_;
+  Descent descent_;
   bool defers_;
   Weights<T> weights_;
-  std::vector<ShardLoss> losses_;
+  std::uint64_t steps_ = 0;
+  std::vector<Batch> batches_;                    // of this stretch
+  std::vector<ShardLoss> losses_;                 // of this epoch
   Buffer<T> gradients_;                           // [shards, layout_.size]
   std::vector<std::unique_ptr<Pass<T>>> passes_;  // one for each thread
   std::vector<T> noise_;
   std::vector<double> measured_;
   ThreadChoice choice_;
-  Workers alone_{1};
 };
 
 }  // namespace
 
-EpochResult cpu::advance(Lesson& lesson, std::size_t rows, Progress& progress, Workers& workers) {
+EpochResult cpu::advance(Lesson& lesson, std::size_t& done, std::size_t wanted, Workers& workers) {
   return static_cast<CpuLearner<float>&>(*lesson.learner)
-      .advance(lesson.examples, lesson.epoch, rows, progress, workers);
+      .advance(lesson.examples, lesson.epoch, done, wanted, workers);
 }
 
 template <class T>

@@ -5,12 +5,8 @@
 
 namespace saltus::cpu {
 
-struct Progress {
-  std::size_t rows = 0;
-  double loss = 0;  // summed over them
-};
-
-/// Goes on with a lesson's epoch, to the end of the batch that reaches `rows`.
-EpochResult advance(Lesson& lesson, std::size_t rows, Progress& progress, Workers& workers);
+/// Goes on with a lesson's epoch that has had `done` rows, to the end of the batch that reaches
+/// `wanted`.
+EpochResult advance(Lesson& lesson, std::size_t& done, std::size_t wanted, Workers& workers);
 
 }  // namespace saltus::cpu

@@ -1,6 +1,7 @@
 #include "cpu/pass.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace saltus::cpu {
 namespace {
@@ -15,6 +16,14 @@ std::size_t block_rows(const Layout<T>& layout) {
   return layout.size * sizeof(T) <= 16384 ? 48 : 144;
 }
 
+bool is_relu(const Layer& layer) { return layer.activation == Activation::relu && !layer.blended; }
+
+// Elsewhere the deltas of what enters a layer replace its values, which are then still in cache.
+bool needs_own_deltas(const Shape& shape, std::size_t layer, Use use) {
+  return use == Use::deferring || (layer > 0 && is_relu(shape.layers[layer - 1]) &&
+                                   shape.layers[layer].units > kMostDepthInPlace);
+}
+
 template <class T>
 void prefetch_row(const T* row, std::size_t count) {
   // The processor's own prefetcher takes over in a long row.
@@ -26,11 +35,10 @@ void prefetch_row(const T* row, std::size_t count) {
 }  // namespace
 
 template <class T>
-Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, bool trains)
+Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, Use use)
     : layout_(layout),
       kernel_(layout.kernel),
-      trains_(trains),
-      is_narrow_(layout.has_narrow_head()),
+      trains_(use != Use::predicting),
       capacity_(std::clamp<std::size_t>(most_rows, 1, block_rows(layout))),
       stages_(layout.layers.size() + 1),
       offsets_(capacity_),
@@ -45,12 +53,13 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, bool trains)
     const std::size_t size = round_up(capacity_, 4) * stage.stride + kernel_.padding;
     const bool is_output = s + 1 == stages_.size();
     if (!is_output) stage.values.resize(size);
-    if (trains && !is_output)
+    if (trains_ && !is_output)
       turned_.resize(
           std::max(turned_.size(), std::min(kTurnedBand, shape.fan_in(s + 1)) * stage.stride));
     if (s > 0 && shape.layers[s - 1].blended) stage.sums.resize(size);
-    if (s > 0 && trains && !is_output) stage.slopes.resize(size);
-    if ((s > 0 || is_embedded) && (trains || is_output)) stage.deltas.resize(size);
+    if (s > 0 && trains_ && !is_output) stage.slopes.resize(size);
+    if (is_output || (trains_ && needs_own_deltas(shape, s, use))) stage.kept.resize(size);
+    stage.deltas = stage.kept.empty() ? stage.values.data() : stage.kept.data();
   }
   if (shape.embedding) embedder_.emplace(layout, capacity_, stages_[0].stride);
   inputs_ =
@@ -58,46 +67,50 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, bool trains)
   const std::size_t head_size = round_up(shape.outputs(), 4) * head_stride_;
   head_sums_.resize(head_size);
   head_values_.resize(head_size);
-  if (!trains) return;
+  if (!trains_) return;
   head_slopes_.resize(head_size);
   targets_.resize(head_size);
   weights_.resize(head_stride_);
 }
 
 template <class T>
-inline void Pass<T>::load_row(const Inputs<T>& inputs, std::size_t row, std::size_t place) {
+template <class Rows>
+void Pass<T>::load_inputs(const Inputs<T>& inputs, std::size_t count, const Rows& row_at) {
+  const auto [values, starts, columns] = inputs;
+  const Matrix<T> to = inputs_;
   const std::size_t width = layout_.shape.inputs;
-  T* to = inputs_.row(place);
-  if (inputs.starts == nullptr) return copy_row(inputs.values + row * width, width, to);
-  std::fill_n(to, width, T{0});
-  for (auto i = inputs.starts[row]; i < inputs.starts[row + 1]; ++i) {
-    to[inputs.columns[i]] += inputs.values[i];
+  rows_ = count;
+  if (starts == nullptr) {
+    for (std::size_t r = 0; r < count; ++r) copy_row(values + row_at(r) * width, width, to.row(r));
+    return;
+  }
+  for (std::size_t r = 0; r < count; ++r) {
+    std::fill_n(to.row(r), width, T{0});
+    for (auto i = starts[row_at(r)]; i < starts[row_at(r) + 1]; ++i)
+      to.row(r)[columns[i]] += values[i];
   }
 }
 
 template <class T>
 void Pass<T>::load(const Inputs<T>& inputs, std::size_t first, std::size_t count) {
-  rows_ = count;
-  for (std::size_t r = 0; r < count; ++r) load_row(inputs, first + r, r);
+  load_inputs(inputs, count, [first](std::size_t r) { return first + r; });
 }
 
 template <class T>
 void Pass<T>::load(const Examples<T>& examples, RowSpan rows, RowSpan upcoming) {
-  const Shape& shape = layout_.shape;
-  const std::size_t targets = target_count(shape);
-  rows_ = rows.size();
-  for (std::size_t r = 0; r < rows.size(); ++r) {
-    const std::size_t row = rows[r];
-    load_row(examples.inputs, row, r);
-    for (std::size_t t = 0; t < targets; ++t) {
-      targets_[t * head_stride_ + r] = examples.targets[row * targets + t];
-    }
-    weights_[r] = examples.weights != nullptr ? examples.weights[row] : 1;
+  const std::size_t width = layout_.shape.inputs;
+  const std::size_t targets = target_count(layout_.shape);
+  load_inputs(examples.inputs, rows.size(), [rows](std::size_t r) { return rows[r]; });
+  for (std::size_t t = 0; t < targets; ++t) {
+    for (std::size_t r = 0; r < rows_; ++r)
+      targets_[t * head_stride_ + r] = examples.targets[rows[r] * targets + t];
   }
-  std::fill(weights_.begin() + rows_, weights_.begin() + layout_.pad(rows_), T{0});
+  for (std::size_t r = 0; r < rows_; ++r)
+    weights_[r] = examples.weights != nullptr ? examples.weights[rows[r]] : 1;
+  for (std::size_t r = rows_; (r & (kernel_.padding - 1)) != 0; ++r) weights_[r] = 0;
   if (examples.inputs.starts != nullptr) return;
   for (const std::size_t row : upcoming) {
-    prefetch_row(examples.inputs.values + row * shape.inputs, shape.inputs);
+    prefetch_row(examples.inputs.values + row * width, width);
     __builtin_prefetch(examples.targets + row * targets, 0, 2);
   }
 }
@@ -135,7 +148,7 @@ void Pass<T>::run_hidden(const T* parameters, std::size_t layer, Noise<T>& noise
                        .stride = out.stride,
                        .extent = {rows_, out.padded}};
   // A bare ReLU needs no pass of its own, and no slopes: its values tell them.
-  out.is_bare = spec.activation == Activation::relu && !spec.blended && noise.rate == 0;
+  out.is_bare = is_relu(spec) && noise.rate == 0;
   sum(parameters, layer, units.sums, {out.is_bare ? Epilogue<T>::rectify : Epilogue<T>::none});
   if (out.is_bare) return;
   kernel_.activate(spec.activation, static_cast<T>(layout_.shape.leaky_slope), units);
@@ -148,25 +161,21 @@ void Pass<T>::run_hidden(const T* parameters, std::size_t layer, Noise<T>& noise
 }
 
 template <class T>
-Units<T> Pass<T>::run_to_head(Parameters<T> parameters, Noise<T>& noise) {
+Units<T> Pass<T>::run_to_head(const T* parameters, Noise<T>& noise) {
   const std::size_t last = layout_.layers.size() - 1;
-  for (std::size_t layer = 0; layer < last; ++layer) run_hidden(parameters.all, layer, noise);
+  for (std::size_t layer = 0; layer < last; ++layer) run_hidden(parameters, layer, noise);
   const Stage& in = stages_[last];
   Stage& out = stages_.back();
   const Matrix<T> head{head_sums_.data(), head_stride_};
-  if (is_narrow_) {
+  if (layout_.is_turned(last)) {
     const LayerSlots& slots = layout_.layers[last];
-    complete(parameters.all, last);
-    kernel_.multiply_rows({parameters.head, slots.transposed.stride}, {in.values.data(), in.stride},
-                          head, {out.width, rows_}, in.padded);
-    for (std::size_t o = 0; o < out.width && layout_.shape.bias; ++o) {
-      const T bias = slots.weights.in(parameters.all).row(in.width)[o];
-      for (std::size_t r = 0; r < rows_; ++r) head.row(o)[r] += bias;
-    }
+    complete(parameters, last);
+    kernel_.multiply_rows(slots.weights.in(parameters), {in.values.data(), in.stride},
+                          layout_.shape.bias ? parameters + slots.biases.offset : nullptr, head,
+                          {out.width, rows_}, in.padded);
   } else {
-    sum(parameters.all, last, out.deltas.data(), {});
-    kernel_.transpose({out.deltas.data(), out.stride}, head,
-                      {round_up(rows_, 4), round_up(out.width, 4)});
+    sum(parameters, last, out.deltas, {});
+    kernel_.transpose({out.deltas, out.stride}, head, {round_up(rows_, 4), round_up(out.width, 4)});
   }
   return {.sums = head_sums_.data(),
           .values = head_values_.data(),
@@ -176,12 +185,12 @@ Units<T> Pass<T>::run_to_head(Parameters<T> parameters, Noise<T>& noise) {
 }
 
 template <class T>
-void Pass<T>::predict(Parameters<T> parameters, std::size_t layer, T* out) {
+void Pass<T>::predict(const T* parameters, std::size_t layer, T* out) {
   const Shape& shape = layout_.shape;
   const Stage& stage = stages_[layer + 1];
   Noise<T> none;
   if (layer + 1 < shape.layers.size()) {
-    for (std::size_t l = 0; l <= layer; ++l) run_hidden(parameters.all, l, none);
+    for (std::size_t l = 0; l <= layer; ++l) run_hidden(parameters, l, none);
     for (std::size_t r = 0; r < rows_; ++r) {
       std::copy_n(&stage.values[r * stage.stride], stage.width, out + r * stage.width);
     }
@@ -199,8 +208,7 @@ void Pass<T>::predict(Parameters<T> parameters, std::size_t layer, T* out) {
 }
 
 template <class T>
-double Pass<T>::loss(Parameters<T> parameters, const Objective& objective, T scale,
-                     Noise<T>& noise) {
+double Pass<T>::loss(const T* parameters, const Objective& objective, T scale, Noise<T>& noise) {
   const Head<T> head{.activation = layout_.shape.layers.back().activation,
                      .leaky_slope = static_cast<T>(layout_.shape.leaky_slope),
                      .units = run_to_head(parameters, noise),
@@ -217,7 +225,7 @@ void Pass<T>::weigh_rows(std::size_t layer, std::size_t first, std::size_t count
   kernel_.multiply({.a = &in.values[first],
                     .a_row = 1,
                     .a_step = in.stride,
-                    .b = {out.deltas.data(), out.stride},
+                    .b = {out.deltas, out.stride},
                     .c = to,
                     .extent = {count, out.padded},
                     .depth = rows_,
@@ -230,40 +238,61 @@ void Pass<T>::weigh(std::size_t layer, Matrix<T> gradient, bool accumulate) {
   const Stage& in = stages_[layer];
   const Stage& out = stages_[layer + 1];
   const std::size_t height = in.width + (layout_.shape.bias ? 1 : 0);
-  // The product skips only its left factor's zeros, and pads only its right. So deltas that have
-  // zeros, or few columns, go on the left, and the result is turned round.
+  // The product skips only its left factor's zeros. So deltas that have more of them go on the
+  // left, and the result is turned round.
   const bool has_zeros = out.is_bare && !in.is_bare && in.width >= kLeastTurnedWidth &&
                          rows_ >= kTurnedBand && !accumulate;
-  const bool is_narrow = is_narrow_ && &out == &stages_.back() && rows_ >= 16 * out.width;
-  if (!has_zeros && !is_narrow) return weigh_rows(layer, 0, height, gradient, accumulate);
+  if (!has_zeros) return weigh_rows(layer, 0, height, gradient, accumulate);
   for (std::size_t first = 0; first < out.width; first += kTurnedBand) {
     const std::size_t units = std::min(kTurnedBand, out.width - first);
     const Matrix<T> turned{turned_.data(), in.stride};
-    const Matrix<T> band{gradient.data + first, gradient.stride};
-    if (accumulate) kernel_.transpose(band, turned, {height, units});
     kernel_.multiply({.a = &out.deltas[first],
                       .a_row = 1,
                       .a_step = out.stride,
                       .b = {in.values.data(), in.stride},
                       .c = turned,
                       .extent = {units, layout_.pad(height)},
-                      .depth = rows_,
-                      .accumulate = accumulate});
-    kernel_.transpose(turned, band, {units, height});
+                      .depth = rows_});
+    kernel_.transpose(turned, {gradient.data + first, gradient.stride}, {units, height});
+  }
+}
+
+// The same for a turned output layer. A bias's part lands after its row, which must stay zero.
+template <class T>
+void Pass<T>::weigh_turned(T* gradient, bool accumulate) {
+  const Stage& in = stages_[stages_.size() - 2];
+  const LayerSlots& slots = layout_.layers.back();
+  const Matrix<T> weights = slots.weights.in(gradient);
+  const std::size_t units = stages_.back().width;
+  kernel_.multiply({.a = head_sums_.data(),
+                    .a_row = head_stride_,
+                    .a_step = 1,
+                    .b = {in.values.data(), in.stride},
+                    .c = weights,
+                    .extent = {units, layout_.pad(in.width + 1)},
+                    .depth = rows_,
+                    .accumulate = accumulate});
+  T* biases = gradient + slots.biases.offset;
+  for (std::size_t unit = 0; unit < units; ++unit) {
+    const T part = std::exchange(weights.row(unit)[in.width], 0);
+    if (layout_.shape.bias) biases[unit] = accumulate ? biases[unit] + part : part;
   }
 }
 
 // Carries the deltas of `layer` back to the layer before it.
 template <class T>
-void Pass<T>::propagate(const T* transposed, std::size_t layer, T* gradient, bool accumulate) {
+void Pass<T>::propagate(const T* parameters, const T* transposed, std::size_t layer, T* gradient,
+                        bool accumulate) {
   Stage& in = stages_[layer];
   const Stage& out = stages_[layer + 1];
   const bool blended = layer > 0 && layout_.shape.layers[layer - 1].blended;
-  const Matrix<T> deltas{in.deltas.data(), in.stride};
-  kernel_.multiply({.a = out.deltas.data(),
-                    .a_row = out.stride,
-                    .a_step = 1,
-                    .b = layout_.layers[layer].transposed.in(transposed),
+  const Matrix<T> deltas{in.deltas, in.stride};
+  const LayerSlots& slots = layout_.layers[layer];
+  const bool is_turned = layout_.is_turned(layer);
+  kernel_.multiply({.a = is_turned ? head_sums_.data() : out.deltas,
+                    .a_row = is_turned ? 1 : out.stride,
+                    .a_step = is_turned ? head_stride_ : 1,
+                    .b = is_turned ? slots.weights.in(parameters) : slots.transposed.in(transposed),
                     .c = deltas,
                     .extent = {rows_, in.padded},
                     .depth = out.width,
@@ -279,16 +308,22 @@ void Pass<T>::propagate(const T* transposed, std::size_t layer, T* gradient, boo
 template <class T>
 void Pass<T>::backward(const T* parameters, const T* transposed, T* gradient, bool accumulate,
                        bool defers) {
-  Stage& last = stages_.back();
-  kernel_.transpose({head_sums_.data(), head_stride_}, {last.deltas.data(), last.stride},
-                    {round_up(last.width, 4), round_up(rows_, 4)});
+  const Stage& last = stages_.back();
+  if (!layout_.is_turned(layout_.layers.size() - 1)) {
+    kernel_.transpose({head_sums_.data(), head_stride_}, {last.deltas, last.stride},
+                      {round_up(last.width, 4), round_up(rows_, 4)});
+  }
   for (std::size_t layer = layout_.layers.size(); layer-- > 0;) {
-    if (!defers) weigh(layer, layout_.layers[layer].weights.in(gradient), accumulate);
-    if (layer > 0 || embedder_) propagate(transposed, layer, gradient, accumulate);
+    if (layout_.is_turned(layer)) {
+      weigh_turned(gradient, accumulate);
+    } else if (!defers) {
+      weigh(layer, layout_.layers[layer].weights.in(gradient), accumulate);
+    }
+    if (layer > 0 || embedder_) propagate(parameters, transposed, layer, gradient, accumulate);
   }
   if (!embedder_) return;
   if (!accumulate) std::fill_n(gradient, layout_.layers[0].weights.offset, T{0});
-  embedder_->backward(parameters, rows_, stages_[0].deltas.data(), gradient);
+  embedder_->backward(parameters, rows_, stages_[0].deltas, gradient);
 }
 
 template class Pass<float>;

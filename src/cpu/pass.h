@@ -18,17 +18,16 @@ struct Noise {
   Random random{0};
 };
 
-/// A network's padded parameters, and the output layer's weights as [outputs, fan_in].
-template <class T>
-struct Parameters {
-  const T* all = nullptr;
-  const T* head = nullptr;  // read only if the head is narrow
+enum class Use {
+  predicting,
+  training,
+  deferring,  // training that may leave the weights' gradient for later
 };
 
 template <class T>
 class Pass {
  public:
-  Pass(const Layout<T>& layout, std::size_t most_rows, bool trains);
+  Pass(const Layout<T>& layout, std::size_t most_rows, Use use);
 
   /// The rows in a block: as many as stay in cache, up to `most_rows`.
   std::size_t capacity() const { return capacity_; }
@@ -38,11 +37,12 @@ class Pass {
   void load(const Examples<T>& examples, RowSpan rows, RowSpan upcoming);
 
   /// Writes the activations of `layer`, [rows, units].
-  void predict(Parameters<T> parameters, std::size_t layer, T* out);
+  void predict(const T* parameters, std::size_t layer, T* out);
   /// Runs forward, and returns the weighted sum of the rows' losses.
-  double loss(Parameters<T> parameters, const Objective& objective, T scale, Noise<T>& noise);
+  double loss(const T* parameters, const Objective& objective, T scale, Noise<T>& noise);
   /// After `loss`: writes the gradient of `scale` times that sum, or adds it to `gradient`. With
-  /// `defers`, the weights' and biases' part is left for weigh_rows.
+  /// `defers`, the part of weights that are not turned, and of their biases, is left for
+  /// weigh_rows.
   void backward(const T* parameters, const T* transposed, T* gradient, bool accumulate,
                 bool defers);
   /// After `backward`: some rows of the gradient of a layer's weights, where the biases follow the
@@ -60,21 +60,24 @@ class Pass {
     Buffer<T> values;      // with a 1 after each row, for the bias
     Buffer<T> sums;        // only when blended
     Buffer<T> slopes;
-    Buffer<T> deltas;  // d loss / d sums
+    Buffer<T> kept;       // the deltas, unless they replace the values
+    T* deltas = nullptr;  // d loss / d sums
   };
 
-  void load_row(const Inputs<T>& inputs, std::size_t row, std::size_t place);
+  template <class Rows>
+  void load_inputs(const Inputs<T>& inputs, std::size_t count, const Rows& row_at);
   void complete(const T* parameters, std::size_t layer);
   void sum(const T* parameters, std::size_t layer, T* sums, Epilogue<T> epilogue);
   void run_hidden(const T* parameters, std::size_t layer, Noise<T>& noise);
-  Units<T> run_to_head(Parameters<T> parameters, Noise<T>& noise);
+  Units<T> run_to_head(const T* parameters, Noise<T>& noise);
   void weigh(std::size_t layer, Matrix<T> gradient, bool accumulate);
-  void propagate(const T* transposed, std::size_t layer, T* gradient, bool accumulate);
+  void weigh_turned(T* gradient, bool accumulate);
+  void propagate(const T* parameters, const T* transposed, std::size_t layer, T* gradient,
+                 bool accumulate);
 
   const Layout<T>& layout_;
   const Kernels<T>& kernel_;
   bool trains_;
-  bool is_narrow_;
   std::size_t capacity_;
   std::size_t rows_ = 0;
   std::vector<Stage> stages_;  // the inputs, then each layer's output

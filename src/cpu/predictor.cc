@@ -13,14 +13,7 @@ class CpuPredictor final : public Predictor<T> {
 
  public:
   CpuPredictor(const Shape& shape, std::span<const T> parameters)
-      : layout_(shape), parameters_(layout_.pack(parameters)) {
-    if (!layout_.has_narrow_head()) return;
-    const cpu::LayerSlots& slots = layout_.layers.back();
-    head_.resize(shape.outputs() * slots.transposed.stride);
-    layout_.kernel.transpose(slots.weights.in(parameters_.data()),
-                             {head_.data(), slots.transposed.stride},
-                             {shape.fan_in(shape.layers.size() - 1), shape.outputs()});
-  }
+      : layout_(shape), parameters_(layout_.pack(parameters)) {}
 
   std::unique_ptr<Scratch> scratch(std::size_t rows) const override {
     return std::make_unique<CpuScratch>(layout_, rows);
@@ -33,18 +26,19 @@ class CpuPredictor final : public Predictor<T> {
     const std::size_t units = layout_.shape.layers[layer].units;
     for (std::size_t done = 0; done < count; done += pass.capacity()) {
       pass.load(inputs, first + done, std::min(pass.capacity(), count - done));
-      pass.predict({parameters_.data(), head_.data()}, layer, out + done * units);
+      pass.predict(parameters_.data(), layer, out + done * units);
     }
   }
 
  private:
   struct CpuScratch final : Scratch {
-    CpuScratch(const cpu::Layout<T>& layout, std::size_t rows) : pass(layout, rows, false) {}
+    CpuScratch(const cpu::Layout<T>& layout, std::size_t rows)
+        : pass(layout, rows, cpu::Use::predicting) {}
     cpu::Pass<T> pass;
   };
 
   cpu::Layout<T> layout_;
-  cpu::Buffer<T> parameters_, head_;
+  cpu::Buffer<T> parameters_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <type_traits>
 
 #include "cpu/math-inl.h"
 
@@ -156,22 +157,54 @@ HWY_INLINE void for_each_slice(const Product<T>& whole, std::size_t most,
   }
 }
 
-/// Vectors run down the depth, so that none is mostly padding.
-template <class T>
-void multiply_rows(Matrix<const T> a, Matrix<const T> b, Matrix<T> c, Extent extent,
-                   std::size_t depth) {
-  for (std::size_t n = 0; n < extent.columns; n += 4) {
-    for (std::size_t m = 0; m < extent.rows; ++m) {
-      Vec<T> sums[4] = {splat(T{0}), splat(T{0}), splat(T{0}), splat(T{0})};
-      for (std::size_t k = 0; k < depth; k += kLanes<T>) {
-        const Vec<T> left = load(a.row(m) + k);
-#pragma GCC unroll 4
-        for (std::size_t i = 0; i < 4; ++i)
-          sums[i] = hn::MulAdd(left, load(b.row(n + i) + k), sums[i]);
-      }
-#pragma GCC unroll 4
-      for (std::size_t i = 0; i < 4; ++i) c.row(m)[n + i] = sum_of_lanes(sums[i]);
+/// Writes each vector's sum of lanes, plus `offset`.
+template <class V, class T>
+HWY_INLINE void store_four_sums(const V* vectors, T offset, T* to) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (std::is_same_v<T, float>) {
+    const hn::DFromV<V> d;
+    const auto fold = [d](V a, V b) HWY_ATTR {
+      return hn::InterleaveLower(d, a, b) + hn::InterleaveUpper(d, a, b);
+    };
+    HWY_ALIGN T fours[kLanes<T>];
+    store(fold(fold(vectors[0], vectors[2]), fold(vectors[1], vectors[3])), fours);
+    const hn::Full128<T> four;
+    auto sums = hn::Load(four, fours);
+    for (std::size_t i = 4; i < kLanes<T>; i += 4) sums += hn::Load(four, fours + i);
+    return hn::StoreU(sums + hn::Set(four, offset), four, to);
+  }
+#endif
+  for (std::size_t i = 0; i < 4; ++i) to[i] = sum_of_lanes(vectors[i]) + offset;
+}
+
+/// Rows × 4 sums of multiply_rows at a time. Vectors run down the depth, so that none is mostly
+/// padding.
+template <std::size_t Rows, class T>
+HWY_INLINE void multiply_some_rows(Matrix<const T> a, Matrix<const T> b, const T* offsets,
+                                   Matrix<T> c, std::size_t columns, std::size_t depth) {
+  for (std::size_t n = 0; n < columns; n += 4) {
+    Vec<T> sums[Rows * 4];
+    for (Vec<T>& sum : sums) sum = splat(T{0});
+    for (std::size_t k = 0; k < depth; k += kLanes<T>) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < Rows * 4; ++i)
+        sums[i] = hn::MulAdd(load(a.row(i / 4) + k), load(b.row(n + i % 4) + k), sums[i]);
     }
+#pragma GCC unroll 2
+    for (std::size_t m = 0; m < Rows; ++m)
+      store_four_sums(sums + 4 * m, offsets != nullptr ? offsets[m] : 0, c.row(m) + n);
+  }
+}
+
+template <class T>
+void multiply_rows(Matrix<const T> a, Matrix<const T> b, const T* offsets, Matrix<T> c,
+                   Extent extent, std::size_t depth) {
+  for (std::size_t m = 0; m < extent.rows; m += 2) {
+    const Matrix<const T> left{a.row(m), a.stride};
+    const Matrix<T> to{c.row(m), c.stride};
+    const T* own = offsets != nullptr ? offsets + m : nullptr;
+    if (m + 1 == extent.rows) return multiply_some_rows<1>(left, b, own, to, extent.columns, depth);
+    multiply_some_rows<2>(left, b, own, to, extent.columns, depth);
   }
 }
 

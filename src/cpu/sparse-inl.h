@@ -22,6 +22,7 @@ constexpr std::size_t kMostSparseVectors = 12;
 // no slice of their own.
 constexpr std::size_t kMostTerms = std::min<std::size_t>(64, 2048 / kLanes<std::uint8_t>);
 constexpr std::size_t kMostSparseRows = 320;
+static_assert(kMostTerms >= kMostDepthInPlace);
 
 /// Sets bit k of a row's terms where that row of `a` is not zero.
 template <class T>

@@ -7,6 +7,19 @@
 
 namespace saltus::cpu {
 
+/// The numbers of one optimiser step.
+struct Move {
+  Pace pace;
+  double rate;     // the pace's, from warm_rate
+  double penalty;  // this times the weights joins their gradient
+};
+
+/// One thread's share of the parameters.
+struct Share {
+  std::size_t part = 0;
+  std::size_t parts = 1;
+};
+
 template <class T>
 class Weights {
  public:
@@ -14,21 +27,21 @@ class Weights {
 
   const T* parameters() const { return parameters_.data(); }
   const T* transposed() const { return transposed_.data(); }
-  std::uint64_t steps() const { return steps_; }
   /// Σ weights², without biases. Not finite once any parameter is not.
   double squares() const;
 
-  LearnerState<T> state() const;
+  LearnerState<T> state(std::uint64_t steps) const;
   void restore(const LearnerState<T>& state);
 
-  /// Adds the shards into the first, and returns its squared norm.
-  double gather(const Shards<T>& gradient, Workers& workers, std::size_t threads);
+  /// Adds the shards into the first. Clipping needs that done, in all shares, before each step.
+  void gather(const Shards<T>& gradient, Share share);
   /// The RMS of each layer's weight gradient, as last gathered.
   std::vector<double> gathered_sizes() const;
-  /// One step down `gradient` plus `penalty` × the weights. With a pass that has `deferred` its
-  /// part, each piece of that is worked out just before its use, and so never leaves the cache.
-  void descend(Shards<T> gradient, const Pace& pace, double penalty, Workers& workers,
-               std::size_t threads, const Pass<T>* deferred);
+  /// Makes room for so many threads to work out deferred gradients.
+  void make_room(std::size_t parts) { piece_gradients_.resize(parts * largest_piece_); }
+  /// One step down `gradient`. With a pass that has `deferred` its part, each piece of that is
+  /// worked out just before its use, and so never leaves the cache.
+  void descend(const Shards<T>& gradient, const Move& move, Share share, const Pass<T>* deferred);
 
  private:
   /// Some rows of a block: the unit of work for threads, fixed by the shape alone.
@@ -40,23 +53,29 @@ class Weights {
     Extent extent{};
     BlockPace pace{};
     bool is_weight = false;
+    bool is_deferrable = false;
+    Matrix<T> transposed{};  // where it goes, if anywhere
     std::size_t work_before = 0;
+  };
+  /// Sums of squares over a piece, on a cache line that no other thread writes.
+  struct alignas(kCacheLine) Squares {
+    double parameters = 0;
+    double gradient = 0;
   };
 
   template <class Work>
-  void for_each_piece(Workers& workers, std::size_t threads, const Work& work);
+  void for_each_piece(Share share, const Work& work);
   void transpose(const Piece& piece);
 
   const Layout<T>& layout_;
-  Descent descent_;
+  Rule<T> rule_;
+  double clip_;
   std::vector<Piece> pieces_;
   std::size_t total_work_ = 0;
-  std::vector<double> squares_;  // of each piece's parameters
-  std::vector<double> norms_;    // the same of its gradient
+  std::vector<Squares> squares_;
   Buffer<T> parameters_, transposed_, first_moments_, second_moments_;
   std::size_t largest_piece_ = 0;
   Buffer<T> piece_gradients_;  // one piece for each thread
-  std::uint64_t steps_ = 0;
 };
 
 }  // namespace saltus::cpu
