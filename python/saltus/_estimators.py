@@ -334,7 +334,8 @@ class Classifier(ClassifierMixin, Estimator):
 
 
 def _distinct(targets: NDArray[Any]) -> NDArray[Any]:
-    return np.unique(targets[~is_blank(targets)])
+    # Asked for counts, NumPy sorts, which is several times as fast as its hashing.
+    return np.unique(targets[~is_blank(targets)], return_counts=True)[0]
 
 
 def _parsed(labels: list[str], numeric: bool) -> NDArray[Any]:

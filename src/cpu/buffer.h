@@ -1,8 +1,6 @@
 // Zeroed memory that starts on a cache line.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -10,10 +8,11 @@
 #include <new>
 #include <vector>
 
+#include "base/pages.h"
+
 namespace saltus::cpu {
 
 constexpr std::size_t kCacheLine = 64;
-constexpr std::size_t kHugePage = 2 << 20;
 
 constexpr std::size_t round_up(std::size_t count, std::size_t unit) {
   return (count + unit - 1) / unit * unit;
@@ -27,9 +26,7 @@ struct LineAllocator {
     const std::size_t unit = alignment(count);
     const std::size_t bytes = std::min<std::size_t>(round_up(count * sizeof(T), unit), PTRDIFF_MAX);
     void* memory = ::operator new(bytes, std::align_val_t(unit));
-#ifdef MADV_HUGEPAGE
-    if (unit == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
+    ask_for_huge_pages(memory, bytes);
     return static_cast<T*>(memory);
   }
   void deallocate(T* memory, std::size_t count) {

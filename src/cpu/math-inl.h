@@ -75,8 +75,20 @@ HWY_INLINE V Expm1(V x) {
 
 template <class V>
 HWY_INLINE V Tanh(V x) {
-  const V rise = Expm1(Min(like(x, 40), kIsFloat<V> ? x + x : Max(like(x, -40), x + x)));
-  return rise / (rise + like(x, 2));
+  if constexpr (kIsFloat<V>) {
+    // A minimax ratio, within 4e-7 after rounding, and quicker to its result than e^x. Beyond ±9 it
+    // grows with x, and is cut off at ±1.
+    const V square = Min(x * x, like(x, 81));
+    V above = MulAdd(like(x, 1.34198253e-8), square, like(x, 2.0661264e-5));
+    V below = MulAdd(like(x, 7.80473044e-7), square, like(x, 3.29103845e-4));
+    above = MulAdd(MulAdd(above, square, like(x, 3.49899614e-3)), square, like(x, 0.133839801));
+    below = MulAdd(MulAdd(below, square, like(x, 2.58902069e-2)), square, like(x, 0.46717301));
+    const V ratio = x * MulAdd(above, square, like(x, 1)) / MulAdd(below, square, like(x, 1));
+    return Max(like(x, -1), Min(like(x, 1), ratio));  // in this order, x86 keeps a NaN
+  } else {
+    const V rise = Expm1(Min(like(x, 40), Max(like(x, -40), x + x)));
+    return rise / (rise + like(x, 2));
+  }
 }
 
 #define SALTUS_FORMULA HWY_INLINE

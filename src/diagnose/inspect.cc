@@ -6,6 +6,7 @@
 #include "diagnose/layers.h"
 #include "model/scorer.h"
 #include "saltus/lab.h"
+#include "table/columns.h"
 
 namespace saltus {
 namespace {

@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "encode/sample.h"
 #include "table/dates.h"
+#include "table/lookup.h"
 
 namespace saltus {
 namespace {

@@ -1,6 +1,5 @@
 #include "encode/numbers.h"
 
-#include <bit>
 #include <limits>
 
 #include "encode/encoder.h"
@@ -22,8 +21,8 @@ Scale::Scale(const Feature& feature, Scaling scaling)
 void NumberRun::add(const Scale& scale) {
   centres_.push_back(scale.centre);
   gains_.push_back(scale.gain);
-  lows_.push_back(scale.low);
-  highs_.push_back(scale.high);
+  lows_.push_back(static_cast<float>(scale.linear(scale.low)));
+  highs_.push_back(static_cast<float>(scale.linear(scale.high)));
 }
 
 bool NumberRun::extend(const Numbers& next, const Scale& scale) {
@@ -41,17 +40,15 @@ bool NumberRun::extend(const Numbers& next, const Scale& scale) {
 template <bool squashes, class T>
 bool NumberRun::encode_as(const T* cells, std::size_t count, float* out,
                           std::size_t out_stride) const {
-  const double limit = scale_.limit;
   for (; count > 0; --count, cells += first_.stride(), out += out_stride) {
-    std::int64_t strays = 0;  // with no early exit, the loop is vectorised
+    int all_usual = -1;  // with no early exit, the loop is vectorised
     for (std::size_t f = 0; f < size(); ++f) {
-      const double cell = cells[f];
-      const double within = std::min(highs_[f], std::max(lows_[f], cell));  // a NaN becomes the low
-      strays |= std::bit_cast<std::int64_t>(cell - within);
-      const double z = Scale::linear(cell, centres_[f], gains_[f], limit);
-      out[f] = static_cast<float>(squashes ? Scale::squashed(z) : z);
+      const double z = (cells[f] - centres_[f]) * gains_[f];
+      const auto input = static_cast<float>(z);
+      all_usual &= -static_cast<int>(input > lows_[f]) & -static_cast<int>(input < highs_[f]);
+      out[f] = squashes ? static_cast<float>(Scale::squashed(z)) : input;
     }
-    if (strays != 0) return false;
+    if (all_usual == 0) return false;
   }
   return true;
 }

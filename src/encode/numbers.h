@@ -19,13 +19,13 @@ constexpr double kLargestInput = 1e9;
 struct Scale {
   Scale(const Feature& feature, Scaling scaling);
 
-  static double linear(double value, double centre, double gain, double limit) {
+  double linear(double value) const {
     return std::min(std::max((value - centre) * gain, -limit), limit);
   }
   static double squashed(double z) { return z / std::sqrt(1 + z * z / 9); }
 
   float operator()(double value) const {
-    const double z = linear(value, centre, gain, limit);
+    const double z = linear(value);
     return static_cast<float>(squashes ? squashed(z) : z);
   }
 
@@ -47,7 +47,7 @@ class NumberRun {
   bool extend(const Numbers& next, const Scale& scale);
   std::size_t size() const { return centres_.size(); }
 
-  /// False if a cell is missing or a surprise; what it wrote is then of no use.
+  /// False if a cell is missing or may be a surprise; what it wrote is then of no use.
   bool encode(std::size_t first, std::size_t count, float* out, std::size_t out_stride) const;
 
  private:
@@ -57,7 +57,8 @@ class NumberRun {
 
   Numbers first_;
   Scale scale_;
-  std::vector<double> centres_, gains_, lows_, highs_;
+  std::vector<double> centres_, gains_;
+  std::vector<float> lows_, highs_;  // strictly between these, a scaled cell needs no care
 };
 
 }  // namespace saltus

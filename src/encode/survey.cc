@@ -7,8 +7,8 @@
 #include "base/cores.h"
 #include "base/fail.h"
 #include "base/workers.h"
-#include "table/binding.h"
 #include "table/cells.h"
+#include "table/columns.h"
 #include "table/dates.h"
 #include "table/lookup.h"
 

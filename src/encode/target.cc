@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/fail.h"
 #include "encode/sample.h"
@@ -10,6 +9,24 @@
 #include "table/lookup.h"
 
 namespace saltus {
+namespace {
+
+// Makes the outputs sum to 1 in double too, and returns the likeliest class.
+int decode_classes(std::span<const float> outputs, double* probabilities) {
+  double total = 0;
+  int likeliest = 0;  // found with no branch, as the classes cannot be predicted
+  float most = outputs[0];
+  for (int c = 0; c < std::ssize(outputs); ++c) {
+    total += outputs[c];
+    likeliest += static_cast<int>(outputs[c] > most) * (c - likeliest);
+    most = std::max(most, outputs[c]);
+  }
+  for (std::size_t c = 0; c < outputs.size(); ++c) probabilities[c] = outputs[c] / total;
+  return likeliest;
+}
+
+}  // namespace
+
 Truth read_truth(const Target& target, Binding& binding) {
   const std::size_t width = target.columns.size();
   const Table& table = binding.table();
@@ -31,12 +48,12 @@ Truth read_truth(const Target& target, Binding& binding) {
 
 RowList rows_with_truth(const Target& target, const Truth& truth) {
   const std::size_t width = target.columns.size();
-  RowList rows;
-  for (std::size_t row = 0; row < truth.size() / width; ++row) {
-    const auto cells = std::span(truth).subspan(row * width, width);
-    if (std::none_of(cells.begin(), cells.end(), [](double v) { return std::isnan(v); }))
-      rows.push_back(row);
-  }
+  RowList rows = all_rows(truth.size() / width);
+  const auto is_missing = [](double value) { return std::isnan(value); };
+  if (std::ranges::none_of(truth, is_missing)) return rows;
+  std::erase_if(rows, [&](std::size_t row) {
+    return std::ranges::any_of(std::span(truth).subspan(row * width, width), is_missing);
+  });
   return rows;
 }
 
@@ -56,12 +73,15 @@ void fit_target_scale(Target& target, const Truth& truth, RowSpan rows,
 
 std::vector<float> encode_truth(const Target& target, const Truth& truth) {
   std::vector<float> encoded(truth.size());
-  for (std::size_t i = 0; i < truth.size(); ++i) {
-    const TargetColumn& column = target.columns[i % target.columns.size()];
-    if (has_threshold(target.task)) {
-      encoded[i] = truth[i] == static_cast<double>(target.positive) ? 1 : 0;
-    } else if (column.scale > 0) {
-      encoded[i] = static_cast<float>((truth[i] - column.centre) / column.scale);
+  const std::size_t width = target.columns.size();
+  for (std::size_t t = 0; t < width; ++t) {
+    const TargetColumn& column = target.columns[t];
+    for (std::size_t i = t; i < truth.size(); i += width) {
+      if (has_threshold(target.task)) {
+        encoded[i] = static_cast<float>(truth[i] == static_cast<double>(target.positive));
+      } else if (column.scale > 0) {
+        encoded[i] = static_cast<float>((truth[i] - column.centre) / column.scale);
+      }
     }
   }
   return encoded;
@@ -78,30 +98,24 @@ Predictions blank_predictions(const Target& target, std::size_t rows) {
 void decode(const Target& target, std::span<const float> outputs, double threshold,
             std::size_t first, Predictions& result) {
   const std::size_t width = target.outputs();
-  const std::size_t rows = outputs.size() / width;
-  for (std::size_t row = 0; row < rows; ++row) {
-    const auto out = outputs.subspan(row * width, width);
-    double* values = &result.values[(first + row) * result.targets];
-    double* probabilities = result.probabilities.data() + (first + row) * result.classes;
-    if (target.task == Task::regression) {
-      for (std::size_t t = 0; t < width; ++t)
-        values[t] = target.columns[t].centre + target.columns[t].scale * out[t];
-    } else if (target.task == Task::multiclass) {
-      const double total = std::accumulate(out.begin(), out.end(), 0.0);
-      for (std::size_t c = 0; c < width; ++c) probabilities[c] = out[c] / total;
-      std::size_t likeliest = 0;  // found with no branch, as the classes cannot be predicted
-      float most = out[0];
-      for (std::size_t c = 1; c < width; ++c) {
-        likeliest += static_cast<std::size_t>(out[c] > most) * (c - likeliest);
-        most = std::max(most, out[c]);
-      }
-      values[0] = static_cast<double>(likeliest);
-    } else {
-      for (std::size_t t = 0; t < width; ++t) {
-        values[t] = static_cast<int>((out[t] >= threshold) == (target.positive == 1));
-        probabilities[target.task == Task::binary ? target.positive : t] = out[t];
-      }
-      if (target.task == Task::binary) probabilities[1 - target.positive] = 1.0 - out[0];
+  double* values = result.values.data() + first * result.targets;
+  double* probabilities = result.probabilities.data() + first * result.classes;
+  if (target.task == Task::regression) {
+    for (std::size_t t = 0; t < width; ++t) {
+      for (std::size_t i = t; i < outputs.size(); i += width)
+        values[i] = target.columns[t].centre + target.columns[t].scale * outputs[i];
+    }
+  } else if (target.task == Task::multiclass) {
+    for (std::size_t i = 0; i < outputs.size(); i += width)
+      *values++ = decode_classes(outputs.subspan(i, width), probabilities + i);
+  } else {
+    const std::size_t positive = target.positive;
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      values[i] = static_cast<int>((outputs[i] >= threshold) == (positive == 1));
+    if (target.task == Task::multilabel) std::ranges::copy(outputs, probabilities);
+    for (std::size_t i = 0; i < outputs.size() && target.task == Task::binary; ++i) {
+      probabilities[2 * i + positive] = outputs[i];
+      probabilities[2 * i + 1 - positive] = 1.0 - outputs[i];
     }
   }
 }

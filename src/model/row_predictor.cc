@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "model/block_runner.h"
+#include "table/lookup.h"
 #include "table/typing.h"
 
 namespace saltus {

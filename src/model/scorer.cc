@@ -15,9 +15,11 @@ constexpr std::size_t kMostRanked = 32;  // AUC keeps four bytes for each row an
 constexpr std::size_t kMostConfused = 100;
 
 // A float cannot tell a probability this near 1 from 1, so the other side is held to the same.
-double surprise(double probability) {
-  return -std::log(std::max<double>(probability, std::numeric_limits<float>::epsilon()));
+double floored(double probability) {
+  return std::max<double>(probability, std::numeric_limits<float>::epsilon());
 }
+
+double surprise(double probability) { return -std::log(floored(probability)); }
 
 // A float of 0 or more sorts as its bits do, so a radix sort serves, at a fifth of std::sort's
 // cost.
@@ -137,25 +139,29 @@ void Scorer::add_number(std::size_t target, double predicted, double actual) {
   errors.spread += shift * (actual - errors.mean);
 }
 
+// One logarithm serves many rows.
+inline void Scorer::add_chance(double probability) {
+  likelihood_ *= floored(probability);
+  if (likelihood_ < 1e-290) log_loss_ -= std::log(std::exchange(likelihood_, 1));
+}
+
 void Scorer::add_class(const double* probabilities, std::size_t predicted, double actual) {
   ++scores_.classes[predicted].predicted;
   for (std::size_t c = 0; c < rankings_.size(); ++c) {
     if (target_.task == Task::binary && c != target_.positive) continue;
-    (static_cast<double>(c) == actual ? rankings_[c].own : rankings_[c].others)
-        .push_back(static_cast<float>(probabilities[c]));
+    rankings_[c].add(probabilities[c], static_cast<double>(c) == actual);
   }
   if (actual == kUnknownLabel) {
     ++unknown_labels_;
-    log_loss_ += surprise(0);
+    add_chance(0);
     return;
   }
   const auto label = static_cast<std::size_t>(actual);
-  log_loss_ += surprise(probabilities[label]);
+  add_chance(probabilities[label]);
   ++scores_.classes[label].rows;
   if (!scores_.confusion.empty()) ++scores_.confusion[label][predicted];
-  if (label != predicted) return;
-  ++correct_;
-  ++scores_.classes[label].correct;
+  correct_ += static_cast<std::size_t>(label == predicted);
+  scores_.classes[label].correct += static_cast<std::size_t>(label == predicted);
 }
 
 void Scorer::add_flag(std::size_t target, double probability, double predicted, double actual) {
@@ -165,10 +171,8 @@ void Scorer::add_flag(std::size_t target, double probability, double predicted, 
   counts.correct += actual == 1 && predicted == 1 ? 1 : 0;
   correct_ += actual == predicted ? 1 : 0;
   unknown_labels_ += actual == kUnknownLabel ? 1 : 0;
-  log_loss_ += surprise(actual == kUnknownLabel ? 0 : actual == 1 ? probability : 1 - probability);
-  if (rankings_.empty()) return;
-  (actual == 1 ? rankings_[target].own : rankings_[target].others)
-      .push_back(static_cast<float>(probability));
+  add_chance(actual == kUnknownLabel ? 0 : actual == 1 ? probability : 1 - probability);
+  if (!rankings_.empty()) rankings_[target].add(probability, actual == 1);
 }
 
 void Scorer::add(const Predictions& predictions, const Truth& truth) {
@@ -208,7 +212,7 @@ void Scorer::finish_numbers() {
 void Scorer::finish_classes() {
   const auto cells = static_cast<double>(scores_.rows * target_.columns.size());
   scores_.accuracy = static_cast<double>(correct_) / cells;
-  scores_.log_loss = log_loss_ / cells;
+  scores_.log_loss = (log_loss_ - std::log(likelihood_)) / cells;
   const double entropy = entropy_of(scores_, target_.task == Task::multilabel);
   if (entropy > 0) scores_.skill = 1 - *scores_.log_loss / entropy;
   double areas = 0;

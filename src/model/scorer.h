@@ -1,6 +1,7 @@
 // Scores predictions against the truth, a piece at a time.
 #pragma once
 
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,11 @@ class Scorer {
  private:
   /// The probabilities given to one class, on its own rows and on the others.
   struct Ranking {
+    void add(double probability, bool is_own) {
+      const std::array sides{&others, &own};  // chosen with no branch
+      sides[static_cast<std::size_t>(is_own)]->push_back(static_cast<float>(probability));
+    }
+
     std::vector<float> own;
     std::vector<float> others;
   };
@@ -33,6 +39,7 @@ class Scorer {
   void add_number(std::size_t target, double predicted, double actual);
   void add_class(const double* probabilities, std::size_t predicted, double actual);
   void add_flag(std::size_t target, double probability, double predicted, double actual);
+  void add_chance(double probability);
   void finish_numbers();
   void finish_classes();
 
@@ -42,6 +49,7 @@ class Scorer {
   std::size_t unknown_labels_ = 0;
   std::size_t correct_ = 0;
   double log_loss_ = 0;
+  double likelihood_ = 1;  // of the rows that are not yet in log_loss_
   Random random_{0};
   std::vector<Errors> errors_;
   std::vector<Ranking> rankings_;

@@ -1,8 +1,8 @@
 // Tables that are built in a program, not read from a file.
 #include <utility>
 
-#include "table/binding.h"
 #include "table/column_builder.h"
+#include "table/columns.h"
 #include "table/lookup.h"
 #include "table/reader.h"
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/fail.h"
+#include "table/cells.h"
 
 namespace saltus {
 namespace {
@@ -48,6 +49,28 @@ Matches match_names(const std::vector<std::string>& wanted, const std::vector<st
   match_by([](const std::string& name) { return name; }, wanted, names, matches);
   match_by(tidy, wanted, names, matches);
   match_by([&](const std::string& name) { return fold_case(tidy(name)); }, wanted, names, matches);
+  return matches;
+}
+
+std::vector<std::int32_t> match_categories(const std::vector<std::string>& seen,
+                                           const std::vector<std::string>& known) {
+  std::unordered_map<std::string_view, std::int32_t> exact(known.size());
+  for (std::int32_t k = 0; k < std::ssize(known); ++k) exact.emplace(known[k], k);
+  std::unordered_map<std::string, std::int32_t> near;  // -1 where two share a key
+  std::vector<std::int32_t> matches;
+  for (const std::string& text : seen) {
+    if (const auto same = exact.find(text); same != exact.end()) {
+      matches.push_back(same->second);
+      continue;
+    }
+    for (std::int32_t k = near.empty() ? 0 : static_cast<std::int32_t>(known.size());
+         k < std::ssize(known); ++k) {
+      const auto [entry, is_first] = near.emplace(near_key(known[k]), k);
+      if (!is_first) entry->second = -1;
+    }
+    const auto close = near.find(near_key(text));
+    matches.push_back(close == near.end() ? -1 : close->second);
+  }
   return matches;
 }
 

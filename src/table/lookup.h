@@ -1,7 +1,8 @@
-// Finding columns by name, and naming places in a table.
+// Finding columns and categories by name, and naming places in a table.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,10 @@ namespace saltus {
 /// one match in another letter case among those still free.
 std::vector<std::optional<std::size_t>> match_names(const std::vector<std::string>& wanted,
                                                     const std::vector<std::string>& names);
+
+/// For each of `seen`, its position in `known`: the same text, or else its one near match, or -1.
+std::vector<std::int32_t> match_categories(const std::vector<std::string>& seen,
+                                           const std::vector<std::string>& known);
 
 /// The columns that the value of an option means. Each item is a name, a position from 1, or
 /// several of those joined by commas. Throws a UsageError for one that is not there.

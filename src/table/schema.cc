@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "table/column_builder.h"
+#include "table/columns.h"
 #include "table/dates.h"
 #include "table/lookup.h"
 
@@ -18,6 +19,23 @@ std::string text_of(const Column& column, double value) {
   if (const auto spelled = column.spellings.find(value); spelled != column.spellings.end())
     return spelled->second;
   return column.kind == Kind::date ? date_text(value) : fmt::format("{}", value + 0.0);
+}
+
+// Labels repeat, and are slow to write and read, so a number seen lately is not added again.
+// Returns each row's cell among those added.
+RowList add_numbers(const Column& column, ColumnBuilder& builder) {
+  std::array<std::pair<std::uint64_t, std::optional<std::uint32_t>>, 256> recent{};
+  RowList cells(column.numbers.size());
+  for (std::uint32_t row = 0, added = 0; row < cells.size(); ++row) {
+    const auto bits = std::bit_cast<std::uint64_t>(column.numbers[row]);
+    auto& [known, cell] = recent[bits * 0x9e3779b97f4a7c15 >> 56];
+    if (!cell || known != bits) {
+      builder.add(text_of(column, column.numbers[row]), row + 1);
+      std::tie(known, cell) = std::pair(bits, added++);
+    }
+    cells[row] = *cell;
+  }
+  return cells;
 }
 
 }  // namespace
@@ -58,23 +76,13 @@ std::vector<std::optional<std::size_t>> locate(const Schema& schema,
 Column reread(const Column& column, const ColumnRules& rules, const Names& missing) {
   const CellRules cell_rules("", {.missing = missing, .raw = true});
   ColumnBuilder builder(rules, cell_rules);
-  // Labels repeat, and are slow to write.
-  std::array<std::pair<std::uint64_t, std::string>, 256> recent{};
-  const std::size_t rows =
-      column.kind == Kind::category ? column.codes.size() : column.numbers.size();
-  for (std::size_t row = 0; row < rows; ++row) {
-    if (column.kind == Kind::category) {
-      builder.add(
-          column.codes[row] < 0 ? "" : std::string_view(column.categories[column.codes[row]]),
-          row + 1);
-      continue;
-    }
-    const double value = column.numbers[row];
-    const auto bits = std::bit_cast<std::uint64_t>(value);
-    auto& [known, text] = recent[bits * 0x9e3779b97f4a7c15 >> 56];
-    if (text.empty() || known != bits)
-      std::tie(known, text) = std::pair(bits, text_of(column, value));
-    builder.add(text, row + 1);
+  if (column.kind != Kind::category) {
+    const RowList cells = add_numbers(column, builder);
+    return take_rows(builder.finish(""), cells);
+  }
+  for (std::size_t row = 0; row < column.codes.size(); ++row) {
+    const std::int32_t code = column.codes[row];
+    builder.add(code < 0 ? "" : std::string_view(column.categories[code]), row + 1);
   }
   return builder.finish("");
 }

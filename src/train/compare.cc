@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "diagnose/layers.h"
 #include "encode/sample.h"
+#include "table/columns.h"
 #include "train/assess.h"
 #include "train/design.h"
 #include "train/race.h"

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "table/columns.h"
 #include "train/ensemble.h"
 #include "train/framing.h"
 #include "train/train.h"

@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "encode/survey.h"
 #include "model/dataset.h"
+#include "table/columns.h"
 #include "table/lookup.h"
 #include "train/checks.h"
 #include "train/recipes.h"

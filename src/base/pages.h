@@ -1,0 +1,21 @@
+// Huge pages, for arrays that are read out of order: their small pages would overflow the TLB.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <memory>
+
+namespace saltus {
+
+constexpr std::size_t kHugePage = 2 << 20;
+
+/// For the whole huge pages within memory that is not yet touched. The system may decline.
+inline void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
+    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace saltus
