@@ -39,9 +39,9 @@ inline RowList thinned(RowSpan rows, std::size_t most) {
   return some;
 }
 
-inline bool all_finite(std::span<const float> values) {
+bool all_finite(const auto& values) {
   int bad = 0;  // with no early exit, the loop is vectorised
-  for (const float value : values) bad |= static_cast<int>(!std::isfinite(value));
+  for (const auto value : values) bad |= static_cast<int>(!std::isfinite(value));
   return bad == 0;
 }
 

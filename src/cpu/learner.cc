@@ -229,6 +229,7 @@ class CpuLearner final : public Learner<T> {
   void run_shards(const Examples<T>& examples, const Batch& batch, Goal goal, Share share,
                   std::vector<ShardLoss>& losses) {
     const std::size_t count = shards(batch).count;
+    if (share.parts > 1) weights_.prefetch();
     for (std::size_t s = share.part; s < count; s += share.parts) {
       double total = run_shard(examples, batch, goal, s, count, *passes_[share.part]) *
                      objective_.report_scale;

@@ -41,6 +41,14 @@ Weights<T>::Weights(const Layout<T>& layout, const Descent& descent)
 }
 
 template <class T>
+void Weights<T>::prefetch() const {
+  constexpr std::size_t kMostBytes = 16384;
+  if (layout_.size * sizeof(T) > kMostBytes) return;
+  for (std::size_t i = 0; i < layout_.size; i += kCacheLine / sizeof(T))
+    __builtin_prefetch(&parameters_[i], 0, 2);
+}
+
+template <class T>
 double Weights<T>::squares() const {
   double total = 0;
   for (std::size_t p = 0; p < pieces_.size(); ++p) {

@@ -27,6 +27,8 @@ class Weights {
 
   const T* parameters() const { return parameters_.data(); }
   const T* transposed() const { return transposed_.data(); }
+  /// Starts fetching few parameters all at once, after other threads have written them.
+  void prefetch() const;
   /// Σ weights², without biases. Not finite once any parameter is not.
   double squares() const;
 

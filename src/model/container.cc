@@ -34,6 +34,17 @@ std::string checksum_of(std::string_view bytes) {
   return fmt::format("{:016x}", XXH3_64bits_digest(&state));
 }
 
+std::string_view bytes_of(const Tensor& tensor) {
+  const auto view = [](auto values) {
+    return std::string_view(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  };
+  return std::visit(view, tensor.values);
+}
+
+bool is_readable(const std::string& version) {
+  return version.size() == 1 && version[0] >= '1' && version[0] <= '0' + kFormatVersion;
+}
+
 }  // namespace
 
 void seal(std::string& bytes) {
@@ -50,9 +61,10 @@ std::string write_container(std::string_view format, const std::string& content,
                             {"content", content}};
   std::size_t end = 0;
   for (const Tensor& tensor : tensors) {
-    const std::size_t begin = std::exchange(end, end + tensor.values.size_bytes());
-    header[tensor.name] = {
-        {"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {begin, end}}};
+    const std::size_t begin = std::exchange(end, end + bytes_of(tensor).size());
+    header[tensor.name] = {{"dtype", tensor.values.index() == 0 ? "F32" : "F64"},
+                           {"shape", tensor.shape},
+                           {"data_offsets", {begin, end}}};
   }
   std::string text = header.dump();
   text.append(-text.size() % 8, ' ');  // aligns the numbers
@@ -66,9 +78,7 @@ std::string write_container(std::string_view format, const std::string& content,
   std::string bytes(reinterpret_cast<const char*>(&length), kLengthBytes);
   bytes.reserve(kLengthBytes + length + end);
   bytes += text;
-  for (const Tensor& tensor : tensors) {
-    bytes.append(reinterpret_cast<const char*>(tensor.values.data()), tensor.values.size_bytes());
-  }
+  for (const Tensor& tensor : tensors) bytes += bytes_of(tensor);
   seal(bytes);
   return bytes;
 }
@@ -98,9 +108,11 @@ void Container::read_header(std::string_view bytes, std::string_view header,
   const Json& metadata = entries.at("__metadata__");
   // The version comes first, as a later one may have another kind of checksum.
   const auto version = metadata.at("version").get<std::string>();
-  if (version != std::to_string(kFormatVersion)) {
-    fail("{} has format version {}, and this Saltus reads version {}. Upgrade to a later Saltus.",
-         name_, quote(version), kFormatVersion);
+  if (!is_readable(version)) {
+    fail(
+        "{} has format version {}, and this Saltus reads up to version {}. Upgrade to a later "
+        "Saltus.",
+        name_, quote(version), kFormatVersion);
   }
   if (header.size() < kOpening.size() + kUnsealed.size() ||
       bytes.substr(kChecksumAt, kUnsealed.size()) != checksum_of(bytes)) {
@@ -117,10 +129,10 @@ void Container::read_header(std::string_view bytes, std::string_view header,
   }
 }
 
-void Container::read(const std::string& tensor, std::size_t size,
-                     std::vector<float>& values) const {
+template <class T>
+void Container::read(const std::string& tensor, std::size_t size, std::vector<T>& values) const {
   const auto found = tensors_.find(tensor);
-  if (found == tensors_.end() || found->second.size() != size * sizeof(float)) {
+  if (found == tensors_.end() || found->second.size() != size * sizeof(T)) {
     reject(fmt::format("tensor {} is absent or of the wrong size", tensor));
   }
   if (size == 0) return;
@@ -130,12 +142,17 @@ void Container::read(const std::string& tensor, std::size_t size,
   if (!all_finite(added)) reject(fmt::format("tensor {} is not finite", tensor));
 }
 
-std::vector<float> Container::read(const std::string& tensor) const {
+template <class T>
+std::vector<T> Container::read(const std::string& tensor) const {
   const auto found = tensors_.find(tensor);
-  std::vector<float> values;
-  read(tensor, found != tensors_.end() ? found->second.size() / sizeof(float) : 0, values);
+  std::vector<T> values;
+  read(tensor, found != tensors_.end() ? found->second.size() / sizeof(T) : 0, values);
   return values;
 }
+
+template void Container::read(const std::string&, std::size_t, std::vector<float>&) const;
+template std::vector<float> Container::read(const std::string&) const;
+template std::vector<double> Container::read(const std::string&) const;
 
 void Container::reject(std::string_view why) const {
   fail("{} is damaged: {}. Restore it from a copy, or train again.", name_, why);

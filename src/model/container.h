@@ -6,16 +6,17 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace saltus {
 
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;  // each reads the files of those before it
 
 struct Tensor {
   std::string name;
   std::vector<std::size_t> shape;
-  std::span<const float> values;
+  std::variant<std::span<const float>, std::span<const double>> values;
 };
 
 /// `format` tells a model from a checkpoint, and `content` is JSON text.
@@ -34,9 +35,12 @@ class Container {
   /// The numbers in all its tensors.
   std::size_t size() const { return size_; }
   /// Appends a tensor, which must hold `size` finite numbers.
-  void read(const std::string& tensor, std::size_t size, std::vector<float>& values) const;
+  template <class T>
+  void read(const std::string& tensor, std::size_t size, std::vector<T>& values) const;
   /// A tensor of any size.
-  std::vector<float> read(const std::string& tensor) const;
+  template <class T = float>
+  std::vector<T> read(const std::string& tensor) const;
+  bool has(const std::string& tensor) const { return tensors_.contains(tensor); }
   [[noreturn]] void reject(std::string_view why) const;
 
  private:

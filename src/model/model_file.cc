@@ -13,7 +13,7 @@ namespace saltus {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SchemaColumn, name, kind, format, is_target, is_weight)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schema, columns, missing, has_header)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Feature, column, flags_missing, fill, centre, gain, low, high,
-                                   periods, knots, ranks, categories, shares, is_looked_up)
+                                   periods, categories, shares, is_looked_up)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Encoder, features, scaling)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetColumn, column, labels, centre, scale, has_numeric_labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, task, columns, positive, threshold)
@@ -25,6 +25,34 @@ constexpr std::string_view kFormat = "saltus model";
 
 std::string tensor_name(std::size_t network, const Block& block) {
   return fmt::format("network{}.{}", network, block.name());
+}
+
+// Knots are tensors, as parsing them from text would take most of the time to load a model. The
+// doubles come first, so that all the numbers are aligned.
+std::vector<Tensor> knot_tensors(const std::vector<Feature>& features) {
+  std::vector<Tensor> tensors;
+  const auto add = [&](auto member, const char* name) {
+    for (std::size_t f = 0; f < features.size(); ++f) {
+      const auto& values = features[f].*member;
+      if (!values.empty())
+        tensors.push_back({fmt::format("feature{}.{}", f, name), {values.size()}, values});
+    }
+  };
+  add(&Feature::knots, "knots");
+  add(&Feature::ranks, "ranks");
+  return tensors;
+}
+
+void read_knots(const Container& file, const Json& entries, std::vector<Feature>& features) {
+  for (std::size_t f = 0; f < features.size(); ++f) {
+    if (const Json& entry = entries.at(f); entry.contains("knots")) {  // as in version 1
+      entry.at("knots").get_to(features[f].knots);
+      entry.at("ranks").get_to(features[f].ranks);
+    } else if (file.has(fmt::format("feature{}.knots", f))) {
+      features[f].knots = file.read<double>(fmt::format("feature{}.knots", f));
+      features[f].ranks = file.read(fmt::format("feature{}.ranks", f));
+    }
+  }
 }
 
 bool fits(const Feature& feature, const Schema& schema) {
@@ -87,6 +115,7 @@ ModelData read_model(const Container& file) {
   ModelData model;
   content.at("schema").get_to(model.schema);
   content.at("encoder").get_to(model.encoder);
+  read_knots(file, content.at("encoder").at("features"), model.encoder.features);
   content.at("target").get_to(model.target);
   content.at("options").get_to(model.options);
   content.at("record").get_to(model.record);
@@ -135,7 +164,7 @@ std::string Model::to_bytes() const {
                   {"options", model.options},
                   {"record", model.record}};
   if (model.search) content["search"] = model.search;
-  std::vector<Tensor> tensors;
+  std::vector<Tensor> tensors = knot_tensors(model.encoder.features);
   for (std::size_t n = 0; n < model.networks.size(); ++n) {
     const Network& network = model.networks[n];
     content["networks"].push_back(network.shape);
