@@ -1,10 +1,11 @@
-// Huge pages, for arrays that are read out of order: their small pages would overflow the TLB.
+// Huge pages for large arrays, whose small pages would be slow to fault in and overflow the TLB.
 #pragma once
 
 #include <sys/mman.h>
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 namespace saltus {
 
@@ -16,6 +17,12 @@ inline void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] s
   if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
     madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
 #endif
+}
+
+template <class T>
+void reserve_large(std::vector<T>& items, std::size_t count) {
+  items.reserve(count);
+  ask_for_huge_pages(items.data(), count * sizeof(T));
 }
 
 }  // namespace saltus

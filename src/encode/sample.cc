@@ -6,10 +6,30 @@
 #include <tuple>
 
 #include "base/fail.h"
+#include "base/pages.h"
 #include "base/random.h"
 #include "table/lookup.h"
 
 namespace saltus {
+namespace {
+
+// Copies those that are present, and returns their count; if there are any, it sets their range.
+[[gnu::noinline]] std::size_t gather_numbers(const Numbers& numbers, RowSpan rows, double* to, double& low,
+                           double& high) {
+  std::size_t count = 0;
+  double least = INFINITY;
+  double most = -INFINITY;
+  for (const std::uint32_t row : rows) {
+    const double value = to[count] = numbers[row];
+    count += std::isnan(value) ? 0 : 1;
+    least = std::min(least, value);  // both pass over NaN
+    most = std::max(most, value);
+  }
+  if (count > 0) std::tie(low, high) = std::pair(least, most);
+  return count;
+}
+
+}  // namespace
 
 void fail_on_infinity(const Table& table, const Column& column, std::size_t row) {
   fail("{}: column {} holds infinity. Make it a number, or NaN if it is missing.",
@@ -24,19 +44,14 @@ ColumnSample::ColumnSample(const Table& table, const Column& column, RowSpan row
     counts.erase(counts.begin());
     distinct_categories = counts.size() - std::count(counts.begin(), counts.end(), 0);
   } else if (column.kind != Kind::ignored) {
+    reserve_large(numbers, rows.size());
     numbers.resize(rows.size());
-    double* next = numbers.data();
-    double least = INFINITY;
-    double most = -INFINITY;
-    for (const std::uint32_t row : rows) {
-      const double value = *next = column.numbers[row];
-      if (std::isinf(value)) fail_on_infinity(table, column, row);
-      next += std::isnan(value) ? 0 : 1;
-      least = std::min(least, value);  // both pass over NaN
-      most = std::max(most, value);
+    present = gather_numbers(column.numbers, rows, numbers.data(), low, high);
+    numbers.resize(present);
+    if (std::isinf(low) || std::isinf(high)) {
+      const auto is_infinite = [&](std::uint32_t row) { return std::isinf(column.numbers[row]); };
+      fail_on_infinity(table, column, *std::ranges::find_if(rows, is_infinite));
     }
-    numbers.resize(present = next - numbers.data());
-    if (present > 0) std::tie(low, high) = std::pair(least, most);
   }
   missing = column.kind == Kind::ignored ? 0 : rows.size() - present;
 }

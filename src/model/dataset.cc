@@ -128,8 +128,7 @@ RowList Dataset::append(const ModelData& model, const Table& table, Workers& wor
   extend(targets, encode_truth(model.target, more));
   extend(truth, std::move(more));
   const std::size_t width = model.encoder.width();
-  inputs.reserve((rows + table.rows) * width);
-  ask_for_huge_pages(inputs.data(), inputs.capacity() * sizeof(float));
+  reserve_large(inputs, (rows + table.rows) * width);
   inputs.resize((rows + table.rows) * width);
   BoundEncoder(model.encoder, binding).encode_all(&inputs[rows * width], workers);
   for (std::uint32_t& row : usable) row += rows;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <initializer_list>
 #include <tuple>
@@ -92,11 +93,16 @@ std::optional<bool> parse_boolean(std::string_view text, bool initials) {
   return std::nullopt;
 }
 
-bool parse_bare_number(std::string_view text, char decimal, double& value) {
+[[gnu::flatten]] bool parse_bare_number(std::string_view text, char decimal, double& value) {
+  if (text.empty()) return false;
+  // The sign is taken off here with no branch, as it cannot be predicted.
+  const auto minus = static_cast<std::uint64_t>(text[0] == '-');
+  const char* digits = text.data() + minus;
   const char* end = text.data() + text.size();
   const fast_float::parse_options options(fast_float::chars_format::general, decimal);
-  const auto result = fast_float::from_chars_advanced(text.data(), end, value, options);
-  return result.ec == std::errc() && result.ptr == end && std::isfinite(value);
+  const auto result = fast_float::from_chars_advanced(digits, end, value, options);
+  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | minus << 63);
+  return result.ec == std::errc() && result.ptr == end && *digits != '-' && std::isfinite(value);
 }
 
 std::optional<double> parse_number(std::string_view text, char decimal) {

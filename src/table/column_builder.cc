@@ -11,6 +11,7 @@
 
 #include "base/fail.h"
 #include "base/limits.h"
+#include "base/pages.h"
 #include "table/cells.h"
 
 namespace saltus {
@@ -45,7 +46,7 @@ std::size_t home_of(std::uint64_t key) { return ((key ^ key >> 29) * 0x9e3779b97
 
 ColumnBuilder::ColumnBuilder(ColumnRules column, const CellRules& rules, std::size_t expected_rows)
     : column_(std::move(column)), rules_(rules) {
-  codes_.reserve(expected_rows);
+  reserve_large(codes_, expected_rows);
 }
 
 inline void ColumnBuilder::add_text(std::string_view cell, std::size_t line) {
@@ -61,10 +62,26 @@ inline void ColumnBuilder::add_text(std::string_view cell, std::size_t line) {
   }
 }
 
+inline bool ColumnBuilder::may_be_code(std::string_view cell) const {
+  return type_->format.empty() && !column_.kind && is_padded_code(cell);
+}
+
+inline bool ColumnBuilder::add_bare_number(std::string_view cell) {
+  // Until a mark has been seen, a mark that cannot occur lets only whole numbers through.
+  const char mark = type_->format.empty() ? '\n' : type_->format[0];
+  double value = 0;
+  if (type_->kind != Kind::number || may_be_code(cell) || !parse_bare_number(cell, mark, value))
+    return false;
+  values_.push_back(rules_.is_missing(value) ? NAN : value);
+  return true;
+}
+
 void ColumnBuilder::add(const std::string_view* cells, std::span<const std::size_t> lines) {
   std::size_t i = 0;
   for (; i < lines.size() && !type_; ++i) add_text(cells[i], lines[i]);
-  for (; i < lines.size(); ++i) add_value(cells[i], lines[i]);
+  for (; i < lines.size(); ++i) {
+    if (!add_bare_number(cells[i])) add_value(cells[i], lines[i]);
+  }
 }
 
 void ColumnBuilder::add_spelling(std::string_view cell, Slot& slot, std::size_t line) {
@@ -94,15 +111,8 @@ void ColumnBuilder::add_spelling(std::string_view cell, Slot& slot, std::size_t 
 void ColumnBuilder::add_value(std::string_view cell, std::size_t line) {
   std::string& format = type_->format;
   const bool is_number = type_->kind == Kind::number;
-  const bool may_be_code = format.empty() && !column_.kind && is_padded_code(cell);
-  double value = 0;
-  // Until a mark has been seen, a mark that cannot occur lets only whole numbers through.
-  if (is_number && !may_be_code &&
-      parse_bare_number(cell, format.empty() ? '\n' : format[0], value)) {
-    return values_.push_back(rules_.is_missing(value) ? NAN : value);
-  }
   const Spelling spelling{rules_.clean(cell, line), 1, line};
-  if (is_number && may_be_code) {
+  if (is_number && may_be_code(cell)) {
     fail("{0}: {1} in column {2} may be a code or a number. Pass --category {3} or --number {3}.",
          rules_.place(line), quote(cell), quote(column_.name), shell_word(column_.name));
   }
@@ -120,7 +130,7 @@ void ColumnBuilder::convert(const CellType& type) {
     const bool may_be_label = type.kind == Kind::number && spellings_.size() < kManySpellings;
     if (may_be_label && !std::isnan(value)) labels_.emplace(value, spelling.text);
   }
-  values_.reserve(codes_.capacity());
+  reserve_large(values_, codes_.capacity());
   values_.resize(codes_.size());
   std::transform(codes_.begin(), codes_.end(), values_.begin(),
                  [&](auto code) { return by_code[code]; });

@@ -35,6 +35,8 @@ class alignas(64) ColumnBuilder {
 
   void add_text(std::string_view cell, std::size_t line);
   void add_spelling(std::string_view cell, Slot& slot, std::size_t line);
+  bool may_be_code(std::string_view cell) const;
+  bool add_bare_number(std::string_view cell);
   void add_value(std::string_view cell, std::size_t line);
   void convert(const CellType& type);
   Column finish_categories();

@@ -1,9 +1,8 @@
 #include "table/splitter.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <cstdint>
-#include <cstring>
 #include <utility>
 
 #include "base/fail.h"
@@ -12,10 +11,24 @@
 namespace saltus {
 namespace {
 
-constexpr std::size_t kMargin = 8;
-constexpr std::uint64_t kOnes = 0x0101010101010101;
+constexpr std::size_t kWindow = 64;  // bytes searched at once
 
 bool is_break(char c) { return c == '\n' || c == '\r'; }
+
+// A bit for each byte of a window that is the separator or a line break.
+std::uint64_t find_ends(const char* window, char separator) {
+  static_assert(std::endian::native == std::endian::little);
+  std::array<std::uint8_t, kWindow> flags{};
+  for (std::size_t i = 0; i < kWindow; ++i) {
+    const char c = window[i];  // with no branch, the loop is vectorised
+    flags[i] = static_cast<int>(c == separator) | static_cast<int>(c == '\n') | static_cast<int>(c == '\r');
+  }
+  const auto words = std::bit_cast<std::array<std::uint64_t, kWindow / 8>>(flags);
+  constexpr std::uint64_t kGather = 0x0102040810204080;  // moves bit 8i to bit 56 + i
+  std::uint64_t ends = 0;
+  for (std::size_t w = 0; w < words.size(); ++w) ends |= (words[w] * kGather) >> 56 << (8 * w);
+  return ends;
+}
 
 std::size_t count_breaks(std::string_view text) {
   std::size_t breaks = 0;
@@ -41,30 +54,24 @@ Splitter::Splitter(std::string name, std::string text, std::size_t line, char se
 
 void Splitter::begin(std::string text) {
   piece_ = std::make_shared<Piece>();
-  piece_->text = std::move(text.append(kMargin, '\n'));
-  position_ = piece_->text.data();
-  end_ = position_ + piece_->text.size() - kMargin;
+  piece_->text = std::move(text.append(kWindow, '\n'));
+  window_ = position_ = piece_->text.data();
+  ends_ = find_ends(window_, separator_);
+  end_ = position_ + piece_->text.size() - kWindow;
 }
 
-inline const char* Splitter::field_end(const char* from) const {
-  static_assert(std::endian::native == std::endian::little);
+inline const char* Splitter::field_end(const char* from) {
   if (separator_ == ' ') {
     while (*from != ' ' && *from != '\t' && !is_break(*from)) ++from;
     return from;
   }
-  for (std::uint64_t word = 0;;) {
-    std::memcpy(&word, from, sizeof word);
-    // The top bit of each byte that is the separator or a control character, at least the first.
-    const std::uint64_t others = word ^ (kOnes * static_cast<unsigned char>(separator_));
-    const std::uint64_t found =
-        (((others - kOnes) & ~others) | ((word - kOnes * 14) & ~word)) & (kOnes * 0x80);
-    if (found == 0) {
-      from += sizeof word;
-      continue;
+  while (true) {
+    if (const auto offset = static_cast<std::size_t>(from - window_); offset < kWindow) {
+      if (ends_ >> offset != 0) return from + std::countr_zero(ends_ >> offset);
+      from = window_ + kWindow;
     }
-    from += std::countr_zero(found) / 8;
-    if (*from == separator_ || is_break(*from)) return from;
-    ++from;
+    window_ = from;
+    ends_ = find_ends(window_, separator_);
   }
 }
 
@@ -153,7 +160,7 @@ void Splitter::refill() {
   std::string text(position_, end_);
   // At least doubling the text keeps a long record from being split again and again.
   const std::size_t wanted = 2 * text.size() + 1;
-  text.reserve(wanted + TextSource::kPiece + kMargin);
+  text.reserve(wanted + TextSource::kPiece + kWindow);
   while (rest_ != nullptr && text.size() < wanted) {
     if (!rest_->read(text)) rest_ = nullptr;
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <memory>
 #include <string>
@@ -36,7 +37,7 @@ class Splitter {
 
   void begin(std::string text);
   bool split(Record& record);
-  const char* field_end(const char* from) const;
+  const char* field_end(const char* from);
   const char* skip_spaces(const char* from) const;
   const char* quoted_field(const char* quote, Record& record, std::size_t& breaks);
   void check_size(const Record& record, std::size_t bytes) const;
@@ -46,6 +47,8 @@ class Splitter {
   std::shared_ptr<Piece> piece_;
   const char* position_ = nullptr;
   const char* end_ = nullptr;
+  const char* window_ = nullptr;
+  std::uint64_t ends_ = 0;  // a bit for each byte from window_ that could end a field
   std::size_t line_;
   char separator_;
   TextSource* rest_;

@@ -40,11 +40,6 @@ bool CellRules::is_missing(const std::string& text) const {
   return saltus::is_missing(text) || std::count(missing_.begin(), missing_.end(), text) > 0;
 }
 
-bool CellRules::is_missing(double value) const {
-  return std::find(missing_numbers_.begin(), missing_numbers_.end(), value) !=
-         missing_numbers_.end();
-}
-
 std::string CellRules::place(std::size_t line) const {
   return file_.empty() ? fmt::format("row {}", line) : fmt::format("{}:{}", file_, line);
 }

@@ -1,6 +1,7 @@
 // Decides a column's kind and format from its distinct spellings, and reads cells by that decision.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -24,7 +25,7 @@ class CellRules {
   /// Throws if the cell is not UTF-8.
   std::string clean(std::string_view cell, std::size_t line) const;
   bool is_missing(const std::string& text) const;
-  bool is_missing(double value) const;
+  bool is_missing(double value) const { return std::ranges::count(missing_numbers_, value) > 0; }
   const Names& missing_texts() const { return missing_; }
   const std::vector<double>& missing_numbers() const { return missing_numbers_; }
   /// "homes.csv:12", or "row 12" if there is no file.
