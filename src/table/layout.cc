@@ -45,8 +45,11 @@ class HeaderFinder {
   /// Words, and no values, where the other rows have values.
   bool is_second_header(const Line& line) const {
     const Tally cells = tally(line);
-    return cells.values == 0 &&
-           (cells.words > 1 || (cells.words == 1 && line.filled() == 1 && width_ > 2));
+    const auto says_something = [](const std::string& cell) {
+      return !is_missing(cell) && !is_placeholder(cell);
+    };
+    const bool is_lone = std::ranges::count_if(line.cells, says_something) == 1 && width_ > 2;
+    return cells.values == 0 && (cells.words > 1 || (cells.words == 1 && is_lone));
   }
 
  private:

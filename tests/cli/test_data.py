@@ -34,6 +34,19 @@ def test_one_row_reads_like_the_whole(cli, trained):
             )
 
 
+def test_a_category_in_full_width_or_with_a_no_break_space(cli, write, x, rng):
+    place = rng.choice(["Old Town", "oil"], 400)
+    cli.train(write(place=place, y=x + (place == "oil")), *QUICK)
+    write(place=["Old Town", "oil", "Old\u00a0Town", "\uff4f\uff49\uff4c"])
+    town, oil, *others = cli.numbers("t.csv")
+    assert others == [town, oil]
+
+
+def test_a_row_of_units_is_not_predicted(cli, trained):
+    rows = "x,unit,zone,y\n-,,-,$\n0.5,mW,12,1\n1.5,MW,12,3\n"
+    assert "--drop-lines 2" in cli.error("predict", "m.saltus", "-", input=rows)
+
+
 def test_categories_unseen_blank_or_in_another_case(cli, write, trained):
     assert any("'mW'" in warning and "'MW'" in warning for warning in trained["warnings"])
     write(x=[0] * 7, zone=["12"] * 7, unit=["mW", "MW", "Volt", "VOLT", "mw", "Amp", ""])
