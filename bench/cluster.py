@@ -11,7 +11,7 @@ from contenders import Workload
 from distributed import Client, LocalCluster
 
 import saltus
-from saltus import _core, _estimators
+from saltus import _base, _core
 
 
 def cluster_of(workers: int) -> LocalCluster:
@@ -55,7 +55,7 @@ def costs(count: int, client: Client) -> list[object]:
         figures.extend([f"{rows.nbytes / 1e6:.1f}", f"{sending:.2f}", f"{copying:.2f}"])
         figures.extend([f"{fitting:.2f}", f"{len(fitted) / 1e6:.2f}"])
 
-    _estimators.Dispatch.if_chosen = lambda: dispatch
+    _base.Dispatch.if_chosen = lambda: dispatch
     model = saltus.Classifier(recipe="best", trials=1)
     model.fit(*Workload("20-3", "", 0, count).examples(), callback=lambda _: False)
     return figures

@@ -1,5 +1,6 @@
 // Prediction on a few rows of an array, for which building a table would cost more than the work.
 #include <cstring>
+#include <optional>
 
 #include "bindings.h"
 #include "model/model_data.h"
@@ -51,7 +52,7 @@ class View {
 // Its calls keep the GIL, so threads may share it.
 class FewRows {
  public:
-  explicit FewRows(const Model& model) : predictor_(model) {
+  explicit FewRows(const Model& model) : model_(model) {
     const ModelData& data = model.data();
     std::vector<std::size_t> positions;
     for (const SchemaColumn& column : data.schema.columns)
@@ -88,14 +89,16 @@ class FewRows {
  private:
   const Predictions* predict() {
     try {
-      const Predictions& row = predictor_.predict(cells_);
-      return predictor_.was_surprised() ? nullptr : &row;
+      if (!predictor_) predictor_.emplace(model_);
+      const Predictions& row = predictor_->predict(cells_);
+      return predictor_->was_surprised() ? nullptr : &row;
     } catch (const Error&) {
       return nullptr;
     }
   }
 
-  RowPredictor predictor_;
+  Model model_;
+  std::optional<RowPredictor> predictor_;  // made when first needed
   std::size_t width_ = 0;
   std::vector<std::size_t> columns_;  // of each feature
   bool takes_numbers_ = true;

@@ -41,7 +41,8 @@ std::optional<std::string> composed(std::string_view text) {
 }
 
 std::string fold_case(std::string_view text) {
-  return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD).value_or(std::string(text));
+  return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD)
+      .value_or(std::string(text));
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -7,8 +7,8 @@
 namespace saltus {
 namespace {
 
-void finish(Lesson& lesson, std::size_t done, Workers& workers) {
-  lesson.result = cpu::advance(lesson, done, lesson.epoch.order.size(), workers);
+void give(Lesson& lesson, Workers& workers) {
+  lesson.result = lesson.learner->train(lesson.examples, lesson.epoch, workers);
   if (!lesson.judged.empty())
     lesson.judged_loss = lesson.learner->loss(lesson.examples, lesson.judged, workers);
 }
@@ -28,19 +28,22 @@ class CpuEngine final : public Engine {
 
   // A lone network gets all the threads; several get one each, and meet at no barrier.
   void teach(std::span<Lesson> lessons, Workers& workers) const override {
-    if (lessons.size() == 1) return finish(lessons[0], 0, workers);
-    // A lesson left over would keep all but one thread waiting, so half goes first and half last.
-    const bool splits =
-        lessons.size() > workers.threads() && lessons.size() % workers.threads() == 1;
-    std::size_t half = 0;
-    std::once_flag begun;
-    workers.for_each(lessons.size() + (splits ? 1 : 0), [&](std::size_t i, std::size_t /*part*/) {
+    if (lessons.size() == 1) return give(lessons[0], workers);
+    // Lessons left over would keep half the threads or more waiting. So each is given in halves,
+    // one before all the others and one after.
+    const std::size_t over = lessons.size() % workers.threads();
+    const bool halves = lessons.size() > over && 2 * over <= workers.threads();
+    std::vector<std::once_flag> begun(halves ? over : 0);
+    workers.for_each(lessons.size() + begun.size(), [&](std::size_t i, std::size_t /*part*/) {
       Workers alone(1);
-      Lesson& lesson = lessons[i % lessons.size()];
-      if (!splits || &lesson != lessons.data()) return finish(lesson, 0, alone);
-      std::call_once(begun,
-                     [&] { cpu::advance(lesson, half, lesson.epoch.order.size() / 2, alone); });
-      if (i > 0) finish(lesson, half, alone);
+      const std::size_t own = i % lessons.size();
+      Lesson& lesson = lessons[own];
+      if (own < begun.size()) {
+        auto& learner = static_cast<cpu::CpuLearner<float>&>(*lesson.learner);
+        std::call_once(begun[own],
+                       [&] { learner.train_half(lesson.examples, lesson.epoch, alone); });
+      }
+      if (i >= begun.size()) give(lesson, alone);
     });
   }
 

@@ -107,6 +107,7 @@ struct Update {
   Shards<T> gradient{};
   std::size_t stride = 0;
   Extent extent{};
+  bool sums_squares = false;
 };
 
 template <class T>
@@ -139,7 +140,7 @@ struct Kernels {
   double (*loss)(const Head<T>&, const Objective&, T scale);
   /// Adds the shards into the first, and returns the sum of its squares.
   T (*gather)(const Shards<T>&, std::size_t stride, Extent);
-  /// One optimiser step. Returns the sum of the squares of the new parameters.
+  /// One optimiser step. Returns the sum of the squares of the new parameters if asked, or else 0.
   T (*update)(const Update<T>&);
   /// For benchmarks: does `turns` rounds of independent multiply-adds, and returns the operations
   /// done.

@@ -20,7 +20,6 @@ using hn::Abs, hn::IfThenElse, hn::IfThenElseZero, hn::IfThenZeroElse, hn::Max, 
 template <class V> HWY_INLINE V Cos(V x) { return hn::Cos(hn::DFromV<V>(), x); }
 template <class V> HWY_INLINE V Sin(V x) { return hn::Sin(hn::DFromV<V>(), x); }
 template <class V> HWY_INLINE V Log(V x) { return hn::Log(hn::DFromV<V>(), x); }
-template <class V> HWY_INLINE V Log1p(V x) { return hn::Log1p(hn::DFromV<V>(), x); }
 // clang-format on
 
 template <class V>
@@ -70,6 +69,21 @@ HWY_INLINE V Expm1(V x) {
     return MulAdd(power.scale, power.excess, power.scale - like(x, 1));
   } else {
     return hn::Expm1(hn::DFromV<V>(), x);
+  }
+}
+
+/// For x from 0 to 1.
+template <class V>
+HWY_INLINE V Log1p(V x) {
+  if constexpr (kIsFloat<V>) {
+    // It is 2 artanh(s), and this minimax fit is within 5e-9 of that.
+    const V s = x / (x + like(x, 2));
+    const V square = s * s;
+    V series = MulAdd(like(x, 0.280120046), square, like(x, 0.28001802));
+    series = MulAdd(MulAdd(series, square, like(x, 0.400215274)), square, like(x, 0.666664163));
+    return s * MulAdd(series, square, like(x, 2));
+  } else {
+    return hn::Log1p(hn::DFromV<V>(), x);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "cpu/pass.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace saltus::cpu {
 namespace {
@@ -257,7 +256,8 @@ void Pass<T>::weigh(std::size_t layer, Matrix<T> gradient, bool accumulate) {
   }
 }
 
-// The same for a turned output layer. A bias's part lands after its row, which must stay zero.
+// The same for a turned output layer. A bias's part lands in its row's padding, which must stay
+// zero.
 template <class T>
 void Pass<T>::weigh_turned(T* gradient, bool accumulate) {
   const Stage& in = stages_[stages_.size() - 2];
@@ -274,7 +274,8 @@ void Pass<T>::weigh_turned(T* gradient, bool accumulate) {
                     .accumulate = accumulate});
   T* biases = gradient + slots.biases.offset;
   for (std::size_t unit = 0; unit < units; ++unit) {
-    const T part = std::exchange(weights.row(unit)[in.width], 0);
+    const T part = weights.row(unit)[in.width];
+    std::fill(weights.row(unit) + in.width, weights.row(unit) + layout_.pad(in.width + 1), T{0});
     if (layout_.shape.bias) biases[unit] = accumulate ? biases[unit] + part : part;
   }
 }

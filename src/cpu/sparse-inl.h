@@ -119,7 +119,7 @@ HWY_INLINE bool is_worth_skipping(const Product<T>& p) {
     for (std::size_t i = 0; i + kLanes<T> <= length; i += kLanes<T>, seen += kLanes<T>)
       zeros += hn::CountTrue(Tag<T>(), load(p.a + line * gap + i) == splat(T{0}));
   }
-  return 8 * zeros > 3 * seen;  // a term costs about 1.5 times as much here
+  return 3 * zeros > seen;  // a term costs about 1.5 times as much here
 }
 
 /// Whichever product is faster.

@@ -47,7 +47,7 @@ HWY_INLINE T update_as(const Update<T> u) {
       squares = hn::MulAdd(x.parameter, x.parameter, squares);
     }
   }
-  return sum_of_lanes(squares);
+  return u.sums_squares ? sum_of_lanes(squares) : 0;
 }
 
 template <class T>

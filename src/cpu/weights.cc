@@ -139,7 +139,8 @@ void Weights<T>::descend(const Shards<T>& gradient, const Move& move, Share shar
          .second_moments = &second_moments_[piece.offset],
          .gradient = own,
          .stride = piece.stride,
-         .extent = piece.extent});
+         .extent = piece.extent,
+         .sums_squares = move.sums_squares});
     transpose(piece);
   });
 }

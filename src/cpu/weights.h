@@ -10,8 +10,9 @@ namespace saltus::cpu {
 /// The numbers of one optimiser step.
 struct Move {
   Pace pace;
-  double rate;     // the pace's, from warm_rate
-  double penalty;  // this times the weights joins their gradient
+  double rate;        // the pace's, from warm_rate
+  double penalty;     // this times the weights joins their gradient
+  bool sums_squares;  // for Weights::squares
 };
 
 /// One thread's share of the parameters.
@@ -29,7 +30,8 @@ class Weights {
   const T* transposed() const { return transposed_.data(); }
   /// Starts fetching few parameters all at once, after other threads have written them.
   void prefetch() const;
-  /// Σ weights², without biases. Not finite once any parameter is not.
+  /// Σ weights², without biases, if the last step summed them. Not finite once any parameter is
+  /// not.
   double squares() const;
 
   LearnerState<T> state(std::uint64_t steps) const;

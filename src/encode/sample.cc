@@ -14,8 +14,8 @@ namespace saltus {
 namespace {
 
 // Copies those that are present, and returns their count; if there are any, it sets their range.
-[[gnu::noinline]] std::size_t gather_numbers(const Numbers& numbers, RowSpan rows, double* to, double& low,
-                           double& high) {
+[[gnu::noinline]] std::size_t gather_numbers(const Numbers& numbers, RowSpan rows, double* to,
+                                             double& low, double& high) {
   std::size_t count = 0;
   double least = INFINITY;
   double most = -INFINITY;

@@ -21,7 +21,8 @@ std::uint64_t find_ends(const char* window, char separator) {
   std::array<std::uint8_t, kWindow> flags{};
   for (std::size_t i = 0; i < kWindow; ++i) {
     const char c = window[i];  // with no branch, the loop is vectorised
-    flags[i] = static_cast<int>(c == separator) | static_cast<int>(c == '\n') | static_cast<int>(c == '\r');
+    flags[i] = static_cast<int>(c == separator) | static_cast<int>(c == '\n') |
+               static_cast<int>(c == '\r');
   }
   const auto words = std::bit_cast<std::array<std::uint64_t, kWindow / 8>>(flags);
   constexpr std::uint64_t kGather = 0x0102040810204080;  // moves bit 8i to bit 56 + i

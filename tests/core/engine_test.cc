@@ -152,53 +152,6 @@ TEST_P(Engines, ARowsPredictionDoesNotDependOnItsPlace) {
   }
 }
 
-std::vector<float> trained(const Trial<float>& trial, std::size_t batch, std::size_t threads) {
-  Workers workers(threads);
-  const auto learner = trial.learner({.clip = 0.5, .batch_size = batch});
-  for (const std::uint64_t epoch : {1, 2}) {
-    learner->train(trial.examples(),
-                   {trial.rows,
-                    [](std::uint64_t) {
-                      return Pace{0.01, 0.01, 0.2};
-                    },
-                    Random(epoch)},
-                   workers);
-  }
-  return learner->parameters();
-}
-
-TEST(Threads, LeaveNoTraceInTheWeights) {
-  const Trial<float> trial({30,
-                            {hidden_layer(70, A::prelu), {40, A::tanh}, {3, A::softmax}},
-                            true,
-                            0,
-                            Embedding{9, 6, {5}}},
-                           {Loss::cross_entropy}, 1100);
-  for (const std::size_t batch : {33, 128, 1024}) {
-    const std::vector<float> serial = trained(trial, batch, 1);
-    EXPECT_NE(serial, trial.parameters);
-    for (const std::size_t threads : {2, 3, 8}) EXPECT_EQ(trained(trial, batch, threads), serial);
-  }
-}
-
-TEST(Threads, ShareTheOptimiserOfASmallBatchAndLeaveNoTrace) {
-  const Trial<float> trial({150, {hidden_layer(130, A::prelu), {70, A::relu}, {3, A::softmax}}},
-                           {Loss::cross_entropy}, 20);
-  const auto after = [&](double clip, std::size_t threads) {
-    Workers workers(threads);
-    const auto learner = trial.learner({.clip = clip, .batch_size = 7});
-    learner->train(trial.examples(),
-                   {trial.rows,
-                    [](std::uint64_t) {
-                      return Pace{0.01, 0.01};
-                    }},
-                   workers);
-    return learner->parameters();
-  };
-  const std::vector<float> whole = after(1e9, 1);  // clipping needs the whole gradient first
-  for (const std::size_t threads : {1, 2, 3}) EXPECT_TRUE(after(0, threads) == whole);
-}
-
 // Three full-batch steps of each optimiser, from its published formula.
 std::vector<double> textbook_steps(Trial<double> trial, const Descent& d, const Pace& pace) {
   std::vector<double> first(trial.parameters.size());
@@ -246,6 +199,22 @@ void expect_textbook_steps(double tolerance) {
     EXPECT_THAT(learner->parameters(),
                 testing::Pointwise(testing::DoubleNear(tolerance),
                                    textbook_steps({shape, {}, 9}, descent, pace)));
+  }
+}
+
+// A sigmoid is not zero in a row's padding, so weights there would act as biases, and then be lost.
+TEST_P(Engines, TheParametersHoldAllThatWasLearned) {
+  for (const std::size_t units : {3, 8, 13}) {
+    for (const std::size_t outputs : {1, 2, 5}) {
+      Trial<float> trial({4, {{units, A::sigmoid}, {outputs, A::identity}}, units != 13}, {}, 60);
+      Workers workers(1);
+      const auto learner = trial.learner({.batch_size = 20});
+      learner->train(trial.examples(), {trial.rows, [](std::uint64_t) { return Pace{0.1}; }},
+                     workers);
+      trial.parameters = learner->parameters();
+      EXPECT_EQ(trial.learner({.batch_size = 20})->loss(trial.examples(), trial.rows, workers),
+                learner->loss(trial.examples(), trial.rows, workers));
+    }
   }
 }
 

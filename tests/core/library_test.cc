@@ -243,17 +243,5 @@ TEST(Threads, ShareASearch) {
   EXPECT_THROW(train(sample_table(60), options), Interrupted);
 }
 
-TEST(Threads, WorkersDoEachItemOnceAndReportTheFirstError) {
-  Workers workers(4);
-  std::vector<int> visits(7);
-  for (int round = 0; round < 2000; ++round)
-    workers.for_each(7, [&](std::size_t item, std::size_t) { ++visits[item]; });
-  EXPECT_THAT(visits, testing::Each(2000));
-  const auto failing = [](std::size_t item, std::size_t) {
-    if (item >= 3) throw Error(std::to_string(item));
-  };
-  EXPECT_EQ(error_of([&] { workers.for_each(100, failing); }), "3");
-}
-
 }  // namespace
 }  // namespace saltus

@@ -1,0 +1,249 @@
+"""Fitting, predicting and saving, whatever the kind of target."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+from typing_extensions import Self
+
+from saltus import _core
+from saltus._cluster import Dispatch
+from saltus._messages import reword, warn
+from saltus._options import Options, Path, native_options
+from saltus._report import Report
+from saltus._tables import (
+    Features,
+    label_text,
+    target_names,
+    unused,
+)
+from saltus._threads import thread_count
+
+FEW_ROWS = 16
+Callback = Callable[[dict[str, Any]], bool | None]
+
+
+class Estimator(Options, BaseEstimator):
+    """What Classifier and Regressor share."""
+
+    _model: _core.Model
+    _few: "_Few | None" = None
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        callback: Callback | None = None,
+    ) -> Self:
+        """Trains anew.
+
+        X_val and y_val are rows to validate on, in place of a share of X. `callback` gets each
+        epoch's figures, and ends training by returning False.
+        """
+        targets = self._check_target(y)
+        table, options, names = self._first_table(X, y, targets, sample_weight)
+        validation = None
+        if X_val is not None or y_val is not None:
+            features = Features(X_val)
+            names = self._names_for(features, names, options["named"])
+            validation = features.table(names, without=options["target"])
+            self._add_targets(validation, options["target"], self._check_target(y_val))
+        dispatch = Dispatch.if_chosen() if self.recipe == "best" else None
+        return self._adopt(_core.train(table, options, validation, callback, dispatch), targets)
+
+    def hidden(self, X: Any, layer: int = -1) -> NDArray[Any]:
+        """A hidden layer's outputs, as [rows, units]; an ensemble's stand side by side."""
+        table = self._table(X)
+        count = len(self._model.options["layers"])
+        if not -count <= layer < count:
+            raise IndexError(f"there is no hidden layer {layer}: the model has {count}.")
+        return self._model.hidden(table, layer % count)
+
+    def save(self, path: Path) -> None:
+        """Writes the model file that the command line and C++ use too."""
+        check_is_fitted(self)
+        self._model.save(path)
+
+    def export(self, path: Path) -> list[str]:
+        """Writes ONNX, a C header or JSON, by the path's ending. Returns notes on its use."""
+        check_is_fitted(self)
+        return self._model.export(path)
+
+    def inspect(self, X: Any = None, y: Any = None) -> Report:
+        """The model's layers; with rows, also their health, its scores and each column's worth."""
+        check_is_fitted(self)
+        table = None
+        if X is not None:
+            table = self._table(X)
+            self._add_targets(table, self._model.targets, self._check_target(y))
+        return Report(*_core.inspect(self._model, table))
+
+    def explain(self, X: Any, row: int = 0, target: int = 0) -> Report:
+        """One row's prediction, worked through. `row` counts from 0."""
+        table = self._table(X)
+        return Report(*_core.explain(self._model, table, range(table.rows)[row], target))
+
+    def __getstate__(self) -> dict[str, Any]:
+        derived = ("_few", "_labels", "_order")
+        return {name: part for name, part in super().__getstate__().items() if name not in derived}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self.__sklearn_is_fitted__():
+            self._prepare_to_predict()
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _task(self, targets: NDArray[Any]) -> str:
+        raise NotImplementedError
+
+    def _add_targets(self, table: _core.Table, names: list[str], targets: NDArray[Any]) -> None:
+        raise NotImplementedError
+
+    def _check_target(self, y: Any) -> NDArray[Any]:
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        targets = np.asarray(y)
+        if targets.dtype.kind == "c":
+            raise ValueError("Complex data not supported in y.")
+        if targets.ndim not in (1, 2):
+            raise ValueError(f"y must have one or two dimensions, not the shape {targets.shape}.")
+        return targets
+
+    def _first_table(
+        self, X: Any, y: Any, targets: NDArray[Any], sample_weight: Any
+    ) -> tuple[_core.Table, dict[str, Any], list[str]]:
+        features = Features(X)
+        names = features.names or [f"column_{i + 1}" for i in range(features.width)]
+        options = native_options(self)
+        options["named"] = features.names is not None
+        options["task"] = self._task(targets)
+        options["target"] = target_names(y, targets.shape[1] if targets.ndim == 2 else 1, names)
+        table = features.table(names, named=options["named"])
+        table.interpret(options)
+        self._add_targets(table, options["target"], targets)
+        if sample_weight is not None:
+            options["sample_weight"] = unused("sample_weight", names + options["target"])
+            _add_weights(table, options["sample_weight"], sample_weight)
+        return table, options, names
+
+    def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
+        targets = self._check_target(y)
+        if not self.__sklearn_is_fitted__():
+            table, options, _ = self._first_table(X, y, targets, sample_weight)
+            labels = []
+            if classes is not None and targets.ndim == 1:
+                targets = np.asarray(classes)
+                labels = [label_text(label) for label in targets]
+                options["task"] = self._task(targets)
+            return self._adopt(_core.begin_fit(table, options, labels), targets)
+        table, options = self._table(X), native_options(self)
+        self._add_targets(table, self._model.targets, targets)
+        if sample_weight is not None:
+            options["sample_weight"] = unused(
+                "sample_weight", self._model.inputs + self._model.targets
+            )
+            _add_weights(table, options["sample_weight"], sample_weight)
+        self._model = _core.continue_fit(self._model, table, options)
+        self._prepare_to_predict()
+        epoch = {**self._model.history[0], "epoch": len(self.history_["epoch"]) + 1}
+        for key, value in epoch.items():
+            self.history_[key].append(value)
+        return self
+
+    def _adopt(self, model: _core.Model, targets: NDArray[Any] | None = None) -> Self:
+        """Becomes `model`, which was fitted on `targets` or else loaded."""
+        summary, history = json.loads(model.summary), model.history
+        messages = summary.pop("warnings")
+        messages += [f"{f['message']} {f['remedy']}" for f in summary["findings"] if f["serious"]]
+        keys = ["epoch", "loss", "validation_loss", "learning_rate", "seconds"]
+        self._model = model
+        self.summary_ = summary
+        self.history_ = {key: [epoch[key] for epoch in history] for key in keys}
+        self.n_features_in_ = len(model.inputs)
+        self.__dict__.pop("feature_names_in_", None)
+        if model.named:
+            self.feature_names_in_ = np.array(model.inputs, dtype=object)
+        self._note_targets(targets)
+        self._prepare_to_predict()
+        if summary["rows_without_target"]:
+            messages.append(
+                f"left out {summary['rows_without_target']} rows with a missing target."
+            )
+        summary["ignored"] = {c["name"]: reword(c["detail"]) for c in summary["ignored"]}
+        surprising = ((name, why) for name, why in summary["ignored"].items() if "keep it" in why)
+        warn(messages + [f"column {name!r} is ignored: {why}." for name, why in surprising])
+        return self
+
+    def _note_targets(self, targets: NDArray[Any] | None) -> None:
+        raise NotImplementedError
+
+    def _prepare_to_predict(self) -> None:
+        self._few = _Few(self._model)
+
+    def _names_for(self, features: Features, known: list[str], named: bool) -> list[str]:
+        """Columns go by name if both sides have names, and otherwise by position."""
+        if named and features.names:
+            return features.names
+        if features.width != len(known):
+            raise ValueError(
+                f"X has {features.width} features, but {type(self).__name__} is expecting "
+                f"{len(known)} features as input."
+            )
+        return known
+
+    def _table(self, X: Any) -> _core.Table:
+        check_is_fitted(self)
+        features = Features(X)
+        names = self._names_for(features, self._model.inputs, self._model.named)
+        return features.table(names, without=self._model.targets)
+
+    def _predict(
+        self, X: Any, wants_values: bool, threshold: float | None = None, dtype: Any = np.float64
+    ) -> NDArray[Any]:
+        """The values, with no second axis for one target; or else the probabilities."""
+        is_few = type(X) is np.ndarray and X.ndim == 2 and 0 < len(X) <= FEW_ROWS
+        few = self._few if is_few and self.device in (None, "cpu") else None
+        if few and threshold in few.thresholds:
+            width = few.widths[wants_values]
+            out = np.empty(len(X) if width == 1 else (len(X), width), dtype)
+            if few.fill(X, out, wants_values):
+                return out
+        table, run = self._table(X), {"threads": thread_count(self.n_jobs), "device": self.device}
+        values, probabilities, messages = self._model.predict(table, threshold, run)
+        warn(messages)
+        out = (values if wants_values else probabilities).astype(dtype, copy=False)
+        return out.ravel() if out.shape[1] == 1 else out
+
+
+class _Few:
+    """The short way to a model's predictions."""
+
+    def __init__(self, model: _core.Model) -> None:
+        self.fill = _core.FewRows(model).fill
+        self.thresholds = (None, model.options["threshold"])
+        targets = len(model.targets)
+        self.widths = (len(model.labels(0)) if targets == 1 else targets, targets)
+
+
+def _add_weights(table: _core.Table, name: str, sample_weight: Any) -> None:
+    weights = np.asarray(sample_weight, np.float64)
+    if weights.shape != (table.rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, not {(table.rows,)}.")
+    table.add_numbers([name], weights[:, None], "number", True)

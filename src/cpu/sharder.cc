@@ -1,0 +1,88 @@
+#include "cpu/sharder.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace saltus::cpu {
+namespace {
+
+constexpr std::size_t kLeastRowsToShard = 32;
+// With fewer rows than that, the optimiser is most of a step, and threads share it instead.
+constexpr std::size_t kLeastToDefer = 16'000;  // parameters
+
+// A shard must repay the traffic of its gradient, and two hand-overs between threads.
+std::size_t shard_count(std::size_t parameters, const Descent& descent) {
+  constexpr std::size_t kLeastWork = 60'000;  // rows × parameters
+  constexpr std::size_t kMostMemory = 64'000'000;
+  const std::size_t rows = descent.batch_size;
+  if (!descent.alone || rows < kLeastRowsToShard) return 1;
+  const std::size_t most = std::min({std::max<std::size_t>(rows / 128, 2),
+                                     rows * parameters / kLeastWork, kMostMemory / parameters});
+  return std::bit_floor(std::clamp<std::size_t>(most, 1, 32));
+}
+
+// Most batches are one shard and one block, and a division is a fair part of a tiny one's time.
+std::size_t divided_up(std::size_t count, std::size_t by) {
+  return by == 1 ? count : count <= by ? 1 : (count + by - 1) / by;
+}
+
+}  // namespace
+
+template <class T>
+Sharder<T>::Sharder(const Layout<T>& layout, const Weights<T>& weights, const Objective& objective,
+                    const Descent& descent)
+    : layout_(layout),
+      weights_(weights),
+      objective_(objective),
+      count_(shard_count(parameter_count(layout.shape), descent)),
+      height_(divided_up(descent.batch_size, count_)),
+      defers_(descent.batch_size < kLeastRowsToShard && layout.size >= kLeastToDefer &&
+              descent.clip == 0),
+      gradients_(count_ * layout.size) {}
+
+template <class T>
+void Sharder<T>::make_room(std::size_t parts) {
+  while (passes_.size() < std::min(parts, count_)) {
+    passes_.push_back(std::make_unique<Pass<T>>(layout_, std::max<std::size_t>(height_, 16),
+                                                defers_ ? Use::deferring : Use::training));
+  }
+}
+
+template <class T>
+void Sharder<T>::run(const Batch<T>& batch, Goal goal, Share share, Losses& losses) {
+  if (share.parts > 1) weights_.prefetch();
+  for (std::size_t shard = share.part; shard < gradient(batch).count; shard += share.parts) {
+    double loss = run_shard(batch, goal, shard, *passes_[share.part]) * objective_.report_scale;
+    if (shard == 0 && objective_.penalty > 0) loss += objective_.penalty / 2 * weights_.squares();
+    losses.add(shard, loss * (static_cast<double>(batch.rows) / batch.divisor));
+  }
+}
+
+template <class T>
+double Sharder<T>::run_shard(const Batch<T>& batch, Goal goal, std::size_t shard, Pass<T>& pass) {
+  const std::size_t shards = gradient(batch).count;
+  const std::size_t begin = shard == 0 ? 0 : divided_up(batch.rows * shard, shards);
+  const std::size_t end = divided_up(batch.rows * (shard + 1), shards);
+  const std::size_t height = divided_up(end - begin, divided_up(end - begin, pass.capacity()));
+  Noise<T> noise = batch.noise;
+  if (noise.rate > 0) noise.random = noise.random.fork(shard);
+  double total = 0;
+  for (std::size_t first = begin; first < end; first += height) {
+    const std::size_t rows = std::min(height, end - first);
+    // This thread's next block: further on in the shard, or at its start in the next batch.
+    const RowSpan later = batch.order.subspan(
+        std::min(first + rows < end ? first + rows : begin + batch.rows, batch.order.size()));
+    pass.load(*batch.examples, batch.order.subspan(first, rows),
+              later.first(std::min(height, later.size())));
+    total += pass.loss(weights_.parameters(), objective_, static_cast<T>(1 / batch.divisor), noise);
+    if (goal == Goal::loss) continue;
+    pass.backward(weights_.parameters(), weights_.transposed(), &gradients_[shard * layout_.size],
+                  first > begin, goal == Goal::deferred_gradient);
+  }
+  return total;
+}
+
+template class Sharder<float>;
+template class Sharder<double>;
+
+}  // namespace saltus::cpu

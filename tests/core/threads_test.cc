@@ -1,0 +1,106 @@
+#include "base/relay.h"
+#include "support.h"
+#include "trial.h"
+
+namespace saltus {
+namespace {
+
+using A = Activation;
+
+TEST(Threads, WorkersDoEachItemOnceAndReportTheFirstError) {
+  Workers workers(4);
+  std::vector<int> visits(7);
+  for (int round = 0; round < 2000; ++round)
+    workers.for_each(7, [&](std::size_t item, std::size_t) { ++visits[item]; });
+  EXPECT_THAT(visits, testing::Each(2000));
+  const auto failing = [](std::size_t item, std::size_t) {
+    if (item >= 3) throw Error(std::to_string(item));
+  };
+  EXPECT_EQ(error_of([&] { workers.for_each(100, failing); }), "3");
+}
+
+TEST(Threads, ARelayKeepsItsRoundsInOrderWhoeverTurnsUp) {
+  constexpr std::size_t kParts = 4;
+  constexpr std::size_t kRounds = 300;
+  for (const std::size_t threads : {1, 3, 4}) {
+    std::vector<std::vector<std::size_t>> visits(kRounds, std::vector<std::size_t>(kParts));
+    Relay relay(kParts);
+    Workers(threads).run(threads, [&](std::size_t own) {
+      relay.run(own, kRounds, [&](std::size_t round, std::size_t part) {
+        visits[round][part] += round == 0 ? 1 : visits[round - 1][(part + 1) % kParts];
+      });
+    });
+    EXPECT_THAT(visits, testing::Each(testing::Each(1)));
+  }
+}
+
+std::vector<float> trained(const Trial<float>& trial, std::size_t batch, std::size_t threads) {
+  Workers workers(threads);
+  const auto learner = trial.learner({.clip = 0.5, .batch_size = batch});
+  for (const std::uint64_t epoch : {1, 2}) {
+    learner->train(trial.examples(),
+                   {trial.rows,
+                    [](std::uint64_t) {
+                      return Pace{0.01, 0.01, 0.2};
+                    },
+                    Random(epoch)},
+                   workers);
+  }
+  return learner->parameters();
+}
+
+TEST(Threads, LeaveNoTraceInTheWeights) {
+  const Trial<float> trial({30,
+                            {hidden_layer(70, A::prelu), {40, A::tanh}, {3, A::softmax}},
+                            true,
+                            0,
+                            Embedding{9, 6, {5}}},
+                           {Loss::cross_entropy}, 1100);
+  for (const std::size_t batch : {33, 128, 1024}) {
+    const std::vector<float> serial = trained(trial, batch, 1);
+    EXPECT_NE(serial, trial.parameters);
+    for (const std::size_t threads : {2, 3, 8}) EXPECT_EQ(trained(trial, batch, threads), serial);
+  }
+}
+
+TEST(Threads, ShareTheOptimiserOfASmallBatchAndLeaveNoTrace) {
+  const Trial<float> trial({150, {hidden_layer(130, A::prelu), {70, A::relu}, {3, A::softmax}}},
+                           {Loss::cross_entropy}, 20);
+  const auto after = [&](double clip, std::size_t threads) {
+    Workers workers(threads);
+    const auto learner = trial.learner({.clip = clip, .batch_size = 7});
+    learner->train(trial.examples(),
+                   {trial.rows,
+                    [](std::uint64_t) {
+                      return Pace{0.01, 0.01};
+                    }},
+                   workers);
+    return learner->parameters();
+  };
+  const std::vector<float> whole = after(1e9, 1);  // clipping needs the whole gradient first
+  for (const std::size_t threads : {1, 2, 3}) EXPECT_TRUE(after(0, threads) == whole);
+}
+
+TEST(Threads, LessonsInHalvesEndAsWholeOnesDo) {
+  const Trial<float> trial({6, {{9, A::tanh}, {3, A::softmax}}}, {Loss::cross_entropy}, 100);
+  const auto pace = [](std::uint64_t) { return Pace{0.01, 0, 0.2}; };
+  const auto outcomes = [&](std::size_t threads) {
+    std::vector<std::unique_ptr<Learner<float>>> learners;
+    std::vector<Lesson> lessons;
+    for (const std::size_t batch : {7, 100, 9, 10, 11, 12}) {
+      learners.push_back(trial.learner({.batch_size = batch}));
+      lessons.push_back({learners.back().get(), trial.examples(), {trial.rows, pace}});
+    }
+    Workers workers(threads);
+    for (int epoch = 0; epoch < 2; ++epoch) cpu_engine().teach(lessons, workers);
+    std::vector<std::pair<double, std::vector<float>>> results;
+    results.reserve(lessons.size());
+    for (const Lesson& lesson : lessons)
+      results.emplace_back(lesson.result.loss, lesson.learner->parameters());
+    return results;
+  };
+  for (const std::size_t threads : {4, 5}) EXPECT_EQ(outcomes(threads), outcomes(1));
+}
+
+}  // namespace
+}  // namespace saltus
