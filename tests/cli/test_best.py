@@ -26,7 +26,7 @@ def test_the_winners_are_shown_saved_and_better_than_standard(cli, table):
     assert (search["trials"], summary["ending"]) == (8, "trials")
     assert 8 < search["networks"] < 8 * 3  # weak trials were dropped
     assert search["loss"] < search["standard_loss"]
-    networks = {name.split(".")[0] for name in load_file("m.saltus")}
+    networks = {name.split(".")[0] for name in load_file("m.saltus") if name.startswith("network")}
     assert len(networks) == 3 * len(search["winners"])
     assert cli.json("inspect", "m.saltus", table)["search"] == search
     assert search["winners"][0]["activation"][0] in cli.run("inspect", "m.saltus").stdout
