@@ -24,7 +24,7 @@ def saltus_rate(x: Any, y: Any, widths: list[int], activation: str, batch: int) 
     options = {"layers": widths[1:-1], "activation": activation, "batch_size": batch}
     model = saltus.Classifier(recipe="plain", epochs=EPOCHS, validation=0, **options)
     first = seconds(lambda: model.fit(x, y))
-    again = [seconds(lambda: model.fit(x, y)) for _ in range(min(int(1 / first), 4))]
+    again = [seconds(lambda: model.fit(x, y)) for _ in range(4 if first < 1 else 2)]
     return EPOCHS * len(x) / min([first, *again])
 
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "diagnose/leaks.h"
 
 namespace saltus {
 namespace {
@@ -41,30 +42,6 @@ void add_unit_findings(const std::vector<LayerReport>& layers, std::vector<Findi
   }
 }
 
-// Sorts the rows by one input, and sees how much less the target varies between neighbours than
-// between any two rows: 1 if the input gives it away, and near 0 if it tells nothing.
-double skill_of_neighbours(const Target& target, std::vector<std::pair<double, double>>& pairs) {
-  const auto variation = [&] {
-    double total = 0;
-    for (std::size_t i = 1; i < pairs.size(); ++i) {
-      const double step = pairs[i].second - pairs[i - 1].second;
-      total += target.has_classes() ? (step != 0 ? 1 : 0) : step * step;
-    }
-    return total;
-  };
-  const double by_chance = variation();
-  std::stable_sort(pairs.begin(), pairs.end(),
-                   [](const auto& a, const auto& b) { return a.first < b.first; });
-  return by_chance > (target.has_classes() ? 12 : 0) ? 1 - variation() / by_chance : 0;
-}
-
-// A number's scaled value, or a category's position, or a code.
-double key_of(const Feature& feature, const float* row, const std::vector<std::size_t>& places) {
-  if (!feature.is_category() || feature.is_looked_up) return row[places[0]];
-  const float* first = row + places[0];
-  return static_cast<double>(std::max_element(first, first + places.size()) - first);
-}
-
 std::vector<Finding> findings_in_layers(const std::vector<LayerReport>& layers) {
   std::vector<Finding> findings;
   add_unit_findings(layers, findings);
@@ -92,27 +69,7 @@ std::vector<Finding> findings_in_layers(const std::vector<LayerReport>& layers) 
   return findings;
 }
 
-// `rows` must be in a random order.
-std::vector<Finding> find_leaks(const ModelData& model, const Dataset& data, RowSpan rows) {
-  const std::size_t width = model.encoder.width();
-  const std::size_t targets = model.target.columns.size();
-  const double threshold = model.target.has_classes() ? 0.9 : 0.98;
-  std::vector<std::string> leaks;
-  if (model.encoder.features.size() < 2 || rows.size() < 30) return {};
-  const auto places = model.encoder.places();
-  std::vector<std::pair<double, double>> pairs(rows.size());
-  for (std::size_t f = 0; f < places.size(); ++f) {
-    const Feature& feature = model.encoder.features[f];
-    for (std::size_t t = 0; t < std::min<std::size_t>(targets, 8); ++t) {
-      for (std::size_t r = 0; r < rows.size(); ++r) {
-        pairs[r] = {key_of(feature, &data.inputs[rows[r] * width], places[f]),
-                    data.targets[rows[r] * targets + t]};
-      }
-      if (skill_of_neighbours(model.target, pairs) < threshold) continue;
-      leaks.push_back(model.schema.columns[feature.column].name);
-      break;
-    }
-  }
+std::vector<Finding> findings_of_leaks(const Names& leaks) {
   if (leaks.empty()) return {};
   return {{"possible_leak",
            fmt::format("One column alone all but gives the target away: {}.", quote_some(leaks, 4)),
@@ -159,9 +116,11 @@ std::vector<Finding> findings_in_scores(const ModelData& model, const Scores* sc
 }
 
 std::vector<Finding> diagnose(const ModelData& model, const std::vector<LayerReport>& layers,
-                              const Scores& scores, const Dataset& data, RowSpan rows) {
+                              const Scores& scores, const Dataset& data, RowSpan rows,
+                              Workers& workers) {
   std::vector<Finding> findings = findings_in_layers(layers);
-  for (const auto& more : {findings_in_scores(model, &scores), find_leaks(model, data, rows)}) {
+  for (const auto& more : {findings_in_scores(model, &scores),
+                           findings_of_leaks(leaking_columns(model, data, rows, workers))}) {
     findings.insert(findings.end(), more.begin(), more.end());
   }
   std::stable_partition(findings.begin(), findings.end(),

@@ -14,6 +14,7 @@ std::vector<Finding> findings_in_scores(const ModelData& model, const Scores* sc
 /// Those, and faults in the layers and leaks in `rows`, which are in a random order. The serious
 /// come first.
 std::vector<Finding> diagnose(const ModelData& model, const std::vector<LayerReport>& layers,
-                              const Scores& scores, const Dataset& data, RowSpan rows);
+                              const Scores& scores, const Dataset& data, RowSpan rows,
+                              Workers& workers);
 
 }  // namespace saltus

@@ -120,9 +120,9 @@ Inspection inspect(const Model& model, const Table& table) {
   Workers workers(thread_count(0));
   Dataset data;
   const RowList rows = data.append(parts, sample, workers);
-  result.layers =
-      measure_layers(parts.networks[0], objective_for(parts.options), data.examples(), rows);
-  result.findings = diagnose(parts, result.layers, *result.scores, data, rows);
+  result.layers = measure_layers(parts.networks[0], objective_for(parts.options), data.examples(),
+                                 rows, workers);
+  result.findings = diagnose(parts, result.layers, *result.scores, data, rows, workers);
   result.importance = importance_of(parts, data, rows, workers);
   result.surface = surface_of(model, sample, data, rows);
   return result;

@@ -61,6 +61,20 @@ void count_flat_units(const std::vector<float>& sums, std::span<const float> ble
       static_cast<double>(flat) / static_cast<double>(report.units);
 }
 
+void measure_gradients(const Network& network, const Objective& objective,
+                       const Examples<float>& examples, RowSpan rows,
+                       std::vector<LayerReport>& reports) {
+  std::vector<float> gradient(network.parameters.size());
+  Workers alone(1);
+  make_learner<float>(network.shape, objective, {.batch_size = rows.size(), .alone = false},
+                      {network.parameters})
+      ->gradient(examples, rows, gradient, alone);
+  for (const Block& block : blocks_of(network.shape)) {
+    if (block.role == Role::weight)
+      reports[block.layer].gradient = root_mean_square(block.in(std::span(gradient)));
+  }
+}
+
 }  // namespace
 
 std::vector<float> layer_values(const Network& network, std::size_t layer,
@@ -81,29 +95,23 @@ std::vector<LayerReport> outline_layers(const Shape& shape) {
 }
 
 std::vector<LayerReport> measure_layers(const Network& network, const Objective& objective,
-                                        const Examples<float>& examples, RowSpan rows) {
+                                        const Examples<float>& examples, RowSpan rows,
+                                        Workers& workers) {
   const Shape& shape = network.shape;
   std::vector<float> inputs;
   for (const std::size_t row : rows) {
     const float* first = examples.inputs.values + row * shape.inputs;
     inputs.insert(inputs.end(), first, first + shape.inputs);
   }
-  std::vector<float> gradient(network.parameters.size());
-  Workers alone(1);
-  make_learner<float>(shape, objective, {.batch_size = rows.size(), .alone = false},
-                      {network.parameters})
-      ->gradient(examples, rows, gradient, alone);
   std::vector<LayerReport> reports = outline_layers(shape);
-  for (const Block& block : blocks_of(shape)) {
-    if (block.role != Role::weight) continue;
-    LayerReport& report = reports[block.layer];
-    report.gradient = root_mean_square(block.in(std::span(gradient)));
-    const std::vector<float> sums = layer_values(network, block.layer, inputs, false);
-    report.sums = distribution_of(sums);
-    report.outputs = distribution_of(layer_values(network, block.layer, inputs, true));
-    if (block.layer + 1 < shape.layers.size())
-      count_flat_units(sums, network.block(Role::blend, block.layer), report);
-  }
+  workers.for_each(reports.size() + 1, [&](std::size_t job, std::size_t /*part*/) {
+    if (job == 0) return measure_gradients(network, objective, examples, rows, reports);
+    const std::size_t layer = reports.size() - job;  // the longest jobs first
+    const std::vector<float> sums = layer_values(network, layer, inputs, false);
+    reports[layer].sums = distribution_of(sums);
+    reports[layer].outputs = distribution_of(layer_values(network, layer, inputs, true));
+    if (job > 1) count_flat_units(sums, network.block(Role::blend, layer), reports[layer]);
+  });
   return reports;
 }
 

@@ -11,7 +11,8 @@ namespace saltus {
 /// With no measures.
 std::vector<LayerReport> outline_layers(const Shape& shape);
 std::vector<LayerReport> measure_layers(const Network& network, const Objective& objective,
-                                        const Examples<float>& examples, RowSpan rows);
+                                        const Examples<float>& examples, RowSpan rows,
+                                        Workers& workers);
 
 /// A layer's sums, or its outputs, for dense rows of inputs: [rows, units].
 std::vector<float> layer_values(const Network& network, std::size_t layer,

@@ -75,19 +75,26 @@ static inline void @_steps(const float *ranks, int count, const float *values, i
 constexpr std::string_view kDense = R"(
 static inline void @_dense(const float *in, int inputs, const float *weights, const float *biases,
                            int units, float *out) {
-  const int fours = units - units % 4;
-  for (int unit = 0; unit < fours; unit += 4) { /* four sums at once keep the processor busy */
-    float sums[4] = {0, 0, 0, 0};
+  const int rest = units - units % 16;
+  for (int unit = 0; unit < rest; unit += 16) { /* sixteen sums at once keep the processor busy */
+    float a[4] = {0}, b[4] = {0}, c[4] = {0}, d[4] = {0};
     for (int i = 0; i < inputs; ++i) {
-      for (int k = 0; k < 4; ++k) sums[k] += in[i] * weights[i * units + unit + k];
+      const float x = in[i], *w = weights + i * units + unit;
+      for (int k = 0; k < 4; ++k) {
+        a[k] += x * w[k], b[k] += x * w[4 + k], c[k] += x * w[8 + k], d[k] += x * w[12 + k];
+      }
     }
-    for (int k = 0; k < 4; ++k) out[unit + k] = biases ? sums[k] + biases[unit + k] : sums[k];
+    for (int k = 0; k < 4; ++k) {
+      float *to = out + unit + k;
+      to[0] = a[k], to[4] = b[k], to[8] = c[k], to[12] = d[k];
+    }
   }
-  for (int unit = fours; unit < units; ++unit) {
+  for (int unit = rest; unit < units; ++unit) {
     float sum = 0;
     for (int i = 0; i < inputs; ++i) sum += in[i] * weights[i * units + unit];
-    out[unit] = biases ? sum + biases[unit] : sum;
+    out[unit] = sum;
   }
+  for (int unit = 0; biases && unit < units; ++unit) out[unit] += biases[unit];
 }
 )";
 

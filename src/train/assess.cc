@@ -117,8 +117,8 @@ void assess(Problem& problem, Workers& workers) {
   if (summary.validated) model.record.validation_skill = scores.skill;
   const auto layers =
       measure_layers(model.networks[0], objective_for(model.options), problem.data.examples(),
-                     RowSpan(rows).first(std::min<std::size_t>(rows.size(), 256)));
-  summary.findings = diagnose(model, layers, scores, problem.data, rows);
+                     RowSpan(rows).first(std::min<std::size_t>(rows.size(), 256)), workers);
+  summary.findings = diagnose(model, layers, scores, problem.data, rows, workers);
 }
 
 }  // namespace saltus

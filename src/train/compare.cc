@@ -31,8 +31,8 @@ void judge(Run& run, const Problem& problem, Finish finish) {
   if (finish.networks.empty()) return;
   ModelData model = problem.model;
   model.networks = std::move(finish.networks);
+  Workers alone(1);
   try {
-    Workers alone(1);
     const Scores scores = held_out_scores(model, problem, alone);
     run.score = scores.accuracy.value_or(scores.r2.value_or(0));
   } catch (const Diverged&) {
@@ -40,8 +40,9 @@ void judge(Run& run, const Problem& problem, Finish finish) {
   }
   run.loss = finish.standing.best_loss.value_or(finish.standing.loss);
   run.history = std::move(finish.history);
-  run.layers = measure_layers(model.networks[0], objective_for(model.options),
-                              problem.data.examples(), some_of(problem.folds[0].training, 512));
+  run.layers =
+      measure_layers(model.networks[0], objective_for(model.options), problem.data.examples(),
+                     some_of(problem.folds[0].training, 512), alone);
 }
 
 Entrant entrant_for(Run& run, const Problem& problem) {

@@ -12,7 +12,7 @@ def test_the_default_is_an_ensemble_scored_out_of_fold(cli, write, x):
     assert (summary["options"]["recipe"], summary["validation"]["rows"]) == ("standard", 400)
     assert summary["validation"]["r2"] > 0.9
     assert (
-        len({name.split(".")[0] for name in load_file("t.saltus")})
+        len({name.split(".")[0] for name in load_file("t.saltus") if name.startswith("network")})
         == summary["options"]["members"]
         > 1
     )
