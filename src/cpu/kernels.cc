@@ -10,6 +10,7 @@
 // Only after foreach_target.h:
 #include <hwy/highway.h>
 
+#include "cpu/cells-inl.h"
 #include "cpu/embedding-inl.h"
 #include "cpu/loss-inl.h"
 #include "cpu/sparse-inl.h"
@@ -24,6 +25,7 @@ const Kernels<T>* table() {
   static const Kernels<T> kTable{
       .name = hwy::TargetName(HWY_TARGET),
       .padding = std::max<std::size_t>(kLanes<T>, 4),  // transposes move 4 × 4 squares
+      .standardise = standardise<T>,
       .multiply = multiply<T>,
       .multiply_rows = multiply_rows<T>,
       .transpose = transpose<T>,

@@ -110,11 +110,29 @@ struct Update {
   bool sums_squares = false;
 };
 
+constexpr std::size_t kLeastCellColumns = 4;
+
+/// Columns of numbers side by side, unpadded, and for each how it is scaled.
+template <class T>
+struct Cells {
+  const T* first = nullptr;
+  std::ptrdiff_t stride = 0;
+  Extent extent{};
+  const double* centres = nullptr;
+  const double* gains = nullptr;
+  const double* lows = nullptr;
+  const double* highs = nullptr;
+  bool squashes = false;
+};
+
 template <class T>
 struct Kernels {
   const char* name;
   std::size_t padding;  // rows are padded to a multiple of this power of two
 
+  /// Writes z = (cell - centre) × gain, perhaps squashed. True if each z is strictly between its
+  /// column's low and high.
+  bool (*standardise)(const Cells<T>&, Matrix<float> to);
   void (*multiply)(const Product<T>&);
   /// c[m][n] = Σ a[m][k] × b[n][k] + offsets[m], for a few m. The offsets may be null. The depth
   /// is padded, and so is n, to four.

@@ -112,7 +112,7 @@ BoundEncoder::BoundEncoder(const Encoder& encoder, Binding& binding)
     std::optional<NumberRun> run;
     if (is_plain()) run.emplace(sources_[f].column->numbers, scale());
     for (++f; run && is_plain() && run->extend(sources_[f].column->numbers, scale());) ++f;
-    if (run && run->size() > 1) runs_.emplace_back(first, std::move(*run));
+    if (run && run->fills_a_vector()) runs_.emplace_back(first, std::move(*run));
   }
 }
 

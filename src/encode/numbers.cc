@@ -21,8 +21,8 @@ Scale::Scale(const Feature& feature, Scaling scaling)
 void NumberRun::add(const Scale& scale) {
   centres_.push_back(scale.centre);
   gains_.push_back(scale.gain);
-  lows_.push_back(static_cast<float>(scale.linear(scale.low)));
-  highs_.push_back(static_cast<float>(scale.linear(scale.high)));
+  lows_.push_back(scale.linear(scale.low));
+  highs_.push_back(scale.linear(scale.high));
 }
 
 bool NumberRun::extend(const Numbers& next, const Scale& scale) {
@@ -37,28 +37,19 @@ bool NumberRun::extend(const Numbers& next, const Scale& scale) {
   return true;
 }
 
-template <bool squashes, class T>
-bool NumberRun::encode_as(const T* cells, std::size_t count, float* out,
-                          std::size_t out_stride) const {
-  for (; count > 0; --count, cells += first_.stride(), out += out_stride) {
-    int all_usual = -1;  // with no early exit, the loop is vectorised
-    for (std::size_t f = 0; f < size(); ++f) {
-      const double z = (cells[f] - centres_[f]) * gains_[f];
-      const auto input = static_cast<float>(z);
-      all_usual &= -static_cast<int>(input > lows_[f]) & -static_cast<int>(input < highs_[f]);
-      out[f] = squashes ? static_cast<float>(Scale::squashed(z)) : input;
-    }
-    if (all_usual == 0) return false;
-  }
-  return true;
-}
-
 bool NumberRun::encode(std::size_t first, std::size_t count, float* out,
                        std::size_t out_stride) const {
-  const auto encode_from = [&](const auto* start) {
-    const auto* cells = start + static_cast<std::ptrdiff_t>(first) * first_.stride();
-    return scale_.squashes ? encode_as<true>(cells, count, out, out_stride)
-                           : encode_as<false>(cells, count, out, out_stride);
+  const auto encode_from = [&]<class T>(const T* start) {
+    return cpu::kernels<T>().standardise(
+        {.first = start + static_cast<std::ptrdiff_t>(first) * first_.stride(),
+         .stride = first_.stride(),
+         .extent = {count, size()},
+         .centres = centres_.data(),
+         .gains = gains_.data(),
+         .lows = lows_.data(),
+         .highs = highs_.data(),
+         .squashes = scale_.squashes},
+        {out, out_stride});
   };
   return first_.floats() != nullptr ? encode_from(first_.floats()) : encode_from(first_.doubles());
 }

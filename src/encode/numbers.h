@@ -2,10 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <vector>
 
+#include "cpu/kernels.h"
 #include "saltus/table.h"
 
 namespace saltus {
@@ -22,7 +22,6 @@ struct Scale {
   double linear(double value) const {
     return std::min(std::max((value - centre) * gain, -limit), limit);
   }
-  static double squashed(double z) { return z / std::sqrt(1 + z * z / 9); }
 
   float operator()(double value) const {
     const double z = linear(value);
@@ -46,19 +45,19 @@ class NumberRun {
   /// Takes in one more feature, if its column comes next.
   bool extend(const Numbers& next, const Scale& scale);
   std::size_t size() const { return centres_.size(); }
+  bool fills_a_vector() const { return size() >= cpu::kLeastCellColumns; }
 
-  /// False if a cell is missing or may be a surprise; what it wrote is then of no use.
+  /// For a run that fills a vector. False if a cell is missing or may be a surprise; what it wrote
+  /// is then of no use.
   bool encode(std::size_t first, std::size_t count, float* out, std::size_t out_stride) const;
 
  private:
   void add(const Scale& scale);
-  template <bool squashes, class T>
-  bool encode_as(const T* cells, std::size_t count, float* out, std::size_t out_stride) const;
 
   Numbers first_;
   Scale scale_;
   std::vector<double> centres_, gains_;
-  std::vector<float> lows_, highs_;  // strictly between these, a scaled cell needs no care
+  std::vector<double> lows_, highs_;  // strictly between these, a scaled cell needs no care
 };
 
 }  // namespace saltus

@@ -1,4 +1,5 @@
-// What the formulas need beside their vectors: an optimiser's settings, and a rank's step.
+// What the formulas need beside their vectors: an optimiser's settings, a number's limit and a
+// rank's step.
 #pragma once
 
 #include <algorithm>
@@ -55,6 +56,9 @@ inline BlockPace block_pace(const Descent& descent, std::size_t index, Role role
   return descent.blocks.empty() ? BlockPace{1, role == Role::weight ? 1.0 : 0.0}
                                 : descent.blocks[index];
 }
+
+/// Robust scaling's soft limit, at ±3.
+inline double squashed(double z) { return z / std::sqrt(1 + z * z / 9); }
 
 /// A rank lies `share` of the way from the Embedding's step `below` to the next.
 template <class T>
