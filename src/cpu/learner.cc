@@ -18,10 +18,13 @@ CpuLearner<T>::CpuLearner(const Shape& shape, const Objective& objective, const 
       objective_(objective),
       descent_(descent),
       weights_(layout_, descent),
-      sharder_(layout_, weights_, objective, descent),
+      sharder_(layout_, weights_, objective, descent.batch_size,
+               descent.alone && !Slicer<T>::suits(layout_, descent)),
       steps_(start.steps),
       losses_(sharder_.count()) {
   weights_.restore(start);
+  if (Slicer<T>::suits(layout_, descent))
+    slicer_.emplace(layout_, weights_, objective, descent.batch_size, sharder_.gradient(1).first);
 }
 
 template <class T>
@@ -122,41 +125,59 @@ const T* CpuLearner<T>::noise_table(Random random) {
 // Those of the stretch, which has so many `rows`, on as many threads as pay.
 template <class T>
 void CpuLearner<T>::take_steps(std::size_t rows, bool measures, Workers& workers) {
-  constexpr std::size_t kLargeNetwork = 100'000;  // always gains from threads
-  constexpr std::size_t kLeastShare = 8'000;      // of the parameters, for a thread to defer
-  const bool defers = sharder_.defers() && !measures;
+  constexpr std::size_t kLeastSlice = 8'000;     // parameters
+  constexpr std::size_t kLongStep = 20'000'000;  // rows × parameters; threads always pay for it
+  const bool slices = slicer_ && !measures;
   const std::size_t most =
-      std::min(workers.threads(), defers ? layout_.size / kLeastShare : sharder_.count());
-  const bool may_choose = most > 1 && (layout_.size < kLargeNetwork || defers) && !measures;
-  sharder_.make_room(most);
-  if (defers) weights_.make_room(most);
+      std::min(workers.threads(), slices ? layout_.size / kLeastSlice : sharder_.count());
+  const bool may_choose = most > 1 && layout_.size * descent_.batch_size < kLongStep && !measures;
+  const std::size_t parts = may_choose && !choice_.shares() ? 1 : most;
   const Stopwatch clock;
-  relay_steps(may_choose && !choice_.shares() ? 1 : most,
-              defers ? Goal::deferred_gradient : Goal::gradient, measures || descent_.clip > 0,
-              workers);
+  if (slices) {
+    take_sliced(*slicer_, parts, workers);
+  } else {
+    take_sharded(parts, measures || descent_.clip > 0, workers);
+  }
   if (may_choose) choice_.record(clock.seconds() / static_cast<double>(rows));
   if (measures) measured_ = weights_.gathered_sizes();
 }
 
-// A step's rounds are the shards, then perhaps the gathering of their gradients, then the
-// optimiser.
+// Calls work(step, round, share) for so many `rounds` of each step in the stretch.
 template <class T>
-void CpuLearner<T>::relay_steps(std::size_t parts, Goal goal, bool gathers, Workers& workers) {
-  const Pass<T>* deferred = goal == Goal::deferred_gradient ? &sharder_.first_pass() : nullptr;
-  const auto work = [&](std::size_t round, std::size_t part) {
-    const auto& [batch, move] = stretch_[gathers ? round / 3 : round / 2];
-    const std::size_t phase = gathers ? round % 3 : round % 2 * 2;
-    if (phase == 0) return sharder_.run(batch, goal, {part, parts}, losses_);
-    Shards<T> gradient = sharder_.gradient(batch);
-    if (phase == 1) return weights_.gather(gradient, {part, parts});
-    if (gathers) gradient.count = 1;
-    weights_.descend(gradient, move, {part, parts}, deferred);
-  };
+template <class Work>
+void CpuLearner<T>::relay_steps(std::size_t parts, std::size_t rounds, Workers& workers,
+                                const Work& work) {
   Relay relay(parts);
   workers.run(parts, [&](std::size_t own) {
     const FlushSubnormals flush;
-    relay.run(own, stretch_.size() * (gathers ? 3 : 2), work);
+    relay.run(own, stretch_.size() * rounds, [&](std::size_t round, std::size_t part) {
+      work(stretch_[round / rounds], round % rounds, Share{part, parts});
+    });
   });
+}
+
+// The shards, then perhaps the gathering of their gradients, then the optimiser.
+template <class T>
+void CpuLearner<T>::take_sharded(std::size_t parts, bool gathers, Workers& workers) {
+  sharder_.make_room(parts);
+  relay_steps(parts, gathers ? 3 : 2, workers,
+              [&](const Step& step, std::size_t round, Share share) {
+                if (round == 0) return sharder_.run(step.batch, Goal::gradient, share, losses_);
+                Shards<T> gradient = sharder_.gradient(step.batch.rows);
+                if (gathers && round == 1) return weights_.gather(gradient, share);
+                if (gathers) gradient.count = 1;
+                weights_.descend(gradient, step.move, share, nullptr);
+              });
+}
+
+template <class T>
+void CpuLearner<T>::take_sliced(Slicer<T>& slicer, std::size_t parts, Workers& workers) {
+  weights_.make_room(parts);
+  relay_steps(parts, slicer.rounds() + 1, workers,
+              [&](const Step& step, std::size_t round, Share share) {
+                if (round < slicer.rounds()) return slicer.run(step.batch, round, share, losses_);
+                weights_.descend(sharder_.gradient(1), step.move, share, &slicer.pass());
+              });
 }
 
 template <class T>
@@ -181,8 +202,8 @@ double CpuLearner<T>::gradient(const Examples<T>& examples, RowSpan rows, std::s
                                Workers& workers) {
   const Batch<T> batch = batch_of(examples, rows, rows.size());
   const double value = run_once(batch, Goal::gradient, workers);
-  weights_.gather(sharder_.gradient(batch), {});
-  const std::vector<T> flat = layout_.unpack(sharder_.gradient(batch).first);
+  weights_.gather(sharder_.gradient(batch.rows), {});
+  const std::vector<T> flat = layout_.unpack(sharder_.gradient(batch.rows).first);
   const std::vector<T> at = parameters();
   for (const Block& block : layout_.blocks) {
     const T l2 = block.role == Role::weight ? objective_.penalty / batch.divisor : 0;

@@ -1,9 +1,11 @@
 // One network in training on the CPU: an epoch, as stretches of steps that threads share.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "cpu/sharder.h"
+#include "cpu/slicer.h"
 #include "cpu/thread_choice.h"
 #include "engine.h"
 
@@ -38,7 +40,10 @@ class CpuLearner final : public Learner<T> {
   void plan(const Examples<T>& examples, const Epoch& epoch, std::size_t rows);
   const T* noise_table(Random random);
   void take_steps(std::size_t rows, bool measures, Workers& workers);
-  void relay_steps(std::size_t parts, Goal goal, bool gathers, Workers& workers);
+  template <class Work>
+  void relay_steps(std::size_t parts, std::size_t rounds, Workers& workers, const Work& work);
+  void take_sharded(std::size_t parts, bool gathers, Workers& workers);
+  void take_sliced(Slicer<T>& slicer, std::size_t parts, Workers& workers);
   double run_once(const Batch<T>& batch, Goal goal, Workers& workers);
 
   Layout<T> layout_;
@@ -46,6 +51,7 @@ class CpuLearner final : public Learner<T> {
   Descent descent_;
   Weights<T> weights_;
   Sharder<T> sharder_;
+  std::optional<Slicer<T>> slicer_;  // for steps, if it suits
   std::uint64_t steps_ = 0;
   std::vector<Step> stretch_;
   ThreadChoice choice_;

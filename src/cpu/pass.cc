@@ -8,13 +8,6 @@ namespace {
 constexpr std::size_t kLeastTurnedWidth = 128;
 constexpr std::size_t kTurnedBand = 64;  // of units
 
-// Small networks keep a block's activations in L1. Large ones cannot, and do better to use each
-// weight on many rows once it is fetched.
-template <class T>
-std::size_t block_rows(const Layout<T>& layout) {
-  return layout.size * sizeof(T) <= 16384 ? 48 : 144;
-}
-
 bool is_relu(const Layer& layer) { return layer.activation == Activation::relu && !layer.blended; }
 
 // Elsewhere the deltas of what enters a layer replace its values, which are then still in cache.
@@ -37,12 +30,12 @@ template <class T>
 Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, Use use)
     : layout_(layout),
       kernel_(layout.kernel),
-      trains_(use != Use::predicting),
+      use_(use),
       capacity_(std::clamp<std::size_t>(most_rows, 1, block_rows(layout))),
       stages_(layout.layers.size() + 1),
-      offsets_(capacity_),
       head_stride_(stride_for<T>(layout.pad(capacity_))) {
   const Shape& shape = layout.shape;
+  const bool trains = use != Use::predicting;
   for (std::size_t s = 0; s < stages_.size(); ++s) {
     Stage& stage = stages_[s];
     stage.width = shape.fan_in(s);
@@ -52,12 +45,15 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, Use use)
     const std::size_t size = round_up(capacity_, 4) * stage.stride + kernel_.padding;
     const bool is_output = s + 1 == stages_.size();
     if (!is_output) stage.values.resize(size);
-    if (trains_ && !is_output)
+    if (use == Use::training && !is_output)
       turned_.resize(
           std::max(turned_.size(), std::min(kTurnedBand, shape.fan_in(s + 1)) * stage.stride));
     if (s > 0 && shape.layers[s - 1].blended) stage.sums.resize(size);
-    if (s > 0 && trains_ && !is_output) stage.slopes.resize(size);
-    if (is_output || (trains_ && needs_own_deltas(shape, s, use))) stage.kept.resize(size);
+    if (s > 0 && trains && !is_output) {
+      stage.slopes.resize(size);
+      stage.offsets.resize(capacity_);
+    }
+    if (is_output || (trains && needs_own_deltas(shape, s, use))) stage.kept.resize(size);
     stage.deltas = stage.kept.empty() ? stage.values.data() : stage.kept.data();
   }
   if (shape.embedding) embedder_.emplace(layout, capacity_, stages_[0].stride);
@@ -66,7 +62,7 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, Use use)
   const std::size_t head_size = round_up(shape.outputs(), 4) * head_stride_;
   head_sums_.resize(head_size);
   head_values_.resize(head_size);
-  if (!trains_) return;
+  if (!trains) return;
   head_slopes_.resize(head_size);
   targets_.resize(head_size);
   weights_.resize(head_stride_);
@@ -114,71 +110,90 @@ void Pass<T>::load(const Examples<T>& examples, RowSpan rows, RowSpan upcoming) 
   }
 }
 
-// Makes what enters a layer whole.
+// Whole cache lines, so that threads write to none together.
 template <class T>
-void Pass<T>::complete(const T* parameters, std::size_t layer) {
-  Stage& in = stages_[layer];
-  if (layer == 0 && embedder_) embedder_->forward(parameters, rows_, in.values.data());
-  for (std::size_t r = 0; r < rows_; ++r) in.values[r * in.stride + in.width] = 1;
+auto Pass<T>::Stage::slice(Share share) const -> Slice {
+  if (share.parts == 1) return {0, padded};
+  const auto edge = [&](std::size_t part) {
+    return std::min(round_up(padded * part / share.parts, kCacheLine / sizeof(T)), padded);
+  };
+  return {edge(share.part), edge(share.part + 1) - edge(share.part)};
 }
 
 template <class T>
-void Pass<T>::sum(const T* parameters, std::size_t layer, T* sums, Epilogue<T> epilogue) {
-  Stage& in = stages_[layer];
-  const Stage& out = stages_[layer + 1];
-  complete(parameters, layer);
+void Pass<T>::end_rows(Stage& stage) {
+  for (std::size_t r = 0; r < rows_; ++r) stage.values[r * stage.stride + stage.width] = 1;
+}
+
+template <class T>
+void Pass<T>::begin(const T* parameters, Noise<T>& noise) {
+  if (embedder_) embedder_->forward(parameters, rows_, stages_[0].values.data());
+  end_rows(stages_[0]);
+  dropout_ = {noise.rate, noise.table};
+  for (std::size_t s = 1; s + 1 < stages_.size(); ++s) {
+    // A bare ReLU needs no pass of its own, and no slopes: its values tell them.
+    stages_[s].is_bare = is_relu(layout_.shape.layers[s - 1]) && noise.rate == 0;
+    for (std::size_t r = 0; r < rows_ && noise.rate > 0; ++r)
+      stages_[s].offsets[r] = noise.random.below(Noise<T>::kOffsets);
+  }
+}
+
+template <class T>
+void Pass<T>::forward(const T* parameters, std::size_t layer, Share share) {
+  const Stage& in = stages_[layer];
+  Stage& out = stages_[layer + 1];
+  const LayerSlots& slots = layout_.layers[layer];
+  if (layout_.is_turned(layer)) {
+    return kernel_.multiply_rows(slots.weights.in(parameters), {in.values.data(), in.stride},
+                                 layout_.shape.bias ? parameters + slots.biases.offset : nullptr,
+                                 {head_sums_.data(), head_stride_}, {out.width, rows_}, in.padded);
+  }
+  const Slice slice = out.slice(share);
+  if (slice.count == 0) return;
+  const bool is_output = &out == &stages_.back();
+  T* sums = is_output ? out.deltas : out.sums.empty() ? out.values.data() : out.sums.data();
   kernel_.multiply({.a = in.values.data(),
                     .a_row = in.stride,
                     .a_step = 1,
-                    .b = layout_.layers[layer].weights.in(parameters),
-                    .c = {sums, out.stride},
-                    .extent = {rows_, out.padded},
+                    .b = slots.weights.in(parameters + slice.first),
+                    .c = {sums + slice.first, out.stride},
+                    .extent = {rows_, slice.count},
                     .depth = in.width + (layout_.shape.bias ? 1 : 0),
-                    .epilogue = epilogue});
+                    .epilogue = {out.is_bare ? Epilogue<T>::rectify : Epilogue<T>::none}});
+  if (is_output) return;
+  if (!out.is_bare) activate(parameters, layer, slice);
+  if (slice.first + slice.count == out.padded) end_rows(out);
 }
 
 template <class T>
-void Pass<T>::run_hidden(const T* parameters, std::size_t layer, Noise<T>& noise) {
+void Pass<T>::activate(const T* parameters, std::size_t layer, Slice slice) {
   const Layer& spec = layout_.shape.layers[layer];
   Stage& out = stages_[layer + 1];
-  const Units<T> units{.sums = spec.blended ? out.sums.data() : out.values.data(),
-                       .values = out.values.data(),
-                       .slopes = trains_ ? out.slopes.data() : nullptr,
+  const Units<T> units{.sums = &(spec.blended ? out.sums : out.values)[slice.first],
+                       .values = &out.values[slice.first],
+                       .slopes = out.slopes.empty() ? nullptr : &out.slopes[slice.first],
                        .stride = out.stride,
-                       .extent = {rows_, out.padded}};
-  // A bare ReLU needs no pass of its own, and no slopes: its values tell them.
-  out.is_bare = is_relu(spec) && noise.rate == 0;
-  sum(parameters, layer, units.sums, {out.is_bare ? Epilogue<T>::rectify : Epilogue<T>::none});
-  if (out.is_bare) return;
+                       .extent = {rows_, slice.count}};
   kernel_.activate(spec.activation, static_cast<T>(layout_.shape.leaky_slope), units);
-  if (!spec.blended && noise.rate == 0) return;
-  for (std::size_t r = 0; r < rows_ && noise.rate > 0; ++r) {
-    offsets_[r] = noise.random.below(Noise<T>::kOffsets);
-  }
-  const T* amounts = spec.blended ? parameters + layout_.layers[layer].blend.offset : nullptr;
-  kernel_.blend_and_drop(amounts, {noise.rate, noise.table, offsets_.data()}, units);
+  const bool drops = dropout_.rate > 0;
+  if (!spec.blended && !drops) return;
+  const T* amounts = parameters + layout_.layers[layer].blend.offset + slice.first;
+  kernel_.blend_and_drop(
+      spec.blended ? amounts : nullptr,
+      {dropout_.rate, drops ? dropout_.noise + slice.first : nullptr, out.offsets.data()}, units);
 }
 
+// The output layer, once the forward pass has reached it.
 template <class T>
-Units<T> Pass<T>::run_to_head(const T* parameters, Noise<T>& noise) {
-  const std::size_t last = layout_.layers.size() - 1;
-  for (std::size_t layer = 0; layer < last; ++layer) run_hidden(parameters, layer, noise);
-  const Stage& in = stages_[last];
-  Stage& out = stages_.back();
-  const Matrix<T> head{head_sums_.data(), head_stride_};
-  if (layout_.is_turned(last)) {
-    const LayerSlots& slots = layout_.layers[last];
-    complete(parameters, last);
-    kernel_.multiply_rows(slots.weights.in(parameters), {in.values.data(), in.stride},
-                          layout_.shape.bias ? parameters + slots.biases.offset : nullptr, head,
-                          {out.width, rows_}, in.padded);
-  } else {
-    sum(parameters, last, out.deltas, {});
-    kernel_.transpose({out.deltas, out.stride}, head, {round_up(rows_, 4), round_up(out.width, 4)});
+Units<T> Pass<T>::head() {
+  const Stage& out = stages_.back();
+  if (!layout_.is_turned(layout_.layers.size() - 1)) {
+    kernel_.transpose({out.deltas, out.stride}, {head_sums_.data(), head_stride_},
+                      {round_up(rows_, 4), round_up(out.width, 4)});
   }
   return {.sums = head_sums_.data(),
           .values = head_values_.data(),
-          .slopes = trains_ ? head_slopes_.data() : nullptr,
+          .slopes = head_slopes_.empty() ? nullptr : head_slopes_.data(),
           .stride = head_stride_,
           .extent = {out.width, layout_.pad(rows_)}};
 }
@@ -188,32 +203,38 @@ void Pass<T>::predict(const T* parameters, std::size_t layer, T* out) {
   const Shape& shape = layout_.shape;
   const Stage& stage = stages_[layer + 1];
   Noise<T> none;
+  begin(parameters, none);
+  for (std::size_t l = 0; l <= layer; ++l) forward(parameters, l);
   if (layer + 1 < shape.layers.size()) {
-    for (std::size_t l = 0; l <= layer; ++l) run_hidden(parameters, l, none);
     for (std::size_t r = 0; r < rows_; ++r) {
       std::copy_n(&stage.values[r * stage.stride], stage.width, out + r * stage.width);
     }
     return;
   }
-  const Units<T> head = run_to_head(parameters, none);
-  kernel_.activate(shape.layers.back().activation, static_cast<T>(shape.leaky_slope), head);
+  const Units<T> units = head();
+  kernel_.activate(shape.layers.back().activation, static_cast<T>(shape.leaky_slope), units);
   for (std::size_t unit = 0; unit < stage.width; ++unit) {
     for (std::size_t r = 0; r < rows_; ++r) {
       // Adding sum × 0 makes an overflow NaN, where the activation's clamp would hide it.
       const std::size_t i = unit * head_stride_ + r;
-      out[r * stage.width + unit] = head.values[i] + head.sums[i] * 0;
+      out[r * stage.width + unit] = units.values[i] + units.sums[i] * 0;
     }
   }
 }
 
 template <class T>
-double Pass<T>::loss(const T* parameters, const Objective& objective, T scale, Noise<T>& noise) {
-  const Head<T> head{.activation = layout_.shape.layers.back().activation,
-                     .leaky_slope = static_cast<T>(layout_.shape.leaky_slope),
-                     .units = run_to_head(parameters, noise),
-                     .targets = targets_.data(),
-                     .weights = weights_.data()};
-  return kernel_.loss(head, objective, scale);
+double Pass<T>::judge(const Objective& objective, T scale) {
+  const double loss = kernel_.loss({.activation = layout_.shape.layers.back().activation,
+                                    .leaky_slope = static_cast<T>(layout_.shape.leaky_slope),
+                                    .units = head(),
+                                    .targets = targets_.data(),
+                                    .weights = weights_.data()},
+                                   objective, scale);
+  if (const Stage& out = stages_.back(); !layout_.is_turned(layout_.layers.size() - 1)) {
+    kernel_.transpose({head_sums_.data(), head_stride_}, {out.deltas, out.stride},
+                      {round_up(out.width, 4), round_up(rows_, 4)});
+  }
+  return loss;
 }
 
 template <class T>
@@ -282,49 +303,47 @@ void Pass<T>::weigh_turned(T* gradient, bool accumulate) {
 
 // Carries the deltas of `layer` back to the layer before it.
 template <class T>
-void Pass<T>::propagate(const T* parameters, const T* transposed, std::size_t layer, T* gradient,
-                        bool accumulate) {
-  Stage& in = stages_[layer];
+void Pass<T>::propagate(const Tape<T>& tape, std::size_t layer, Slice slice) {
+  const Stage& in = stages_[layer];
   const Stage& out = stages_[layer + 1];
-  const bool blended = layer > 0 && layout_.shape.layers[layer - 1].blended;
-  const Matrix<T> deltas{in.deltas, in.stride};
   const LayerSlots& slots = layout_.layers[layer];
+  const auto [first, count] = slice;
   const bool is_turned = layout_.is_turned(layer);
+  const bool is_blended = !in.sums.empty();
+  const Matrix<T> deltas{in.deltas + first, in.stride};
   kernel_.multiply({.a = is_turned ? head_sums_.data() : out.deltas,
                     .a_row = is_turned ? 1 : out.stride,
                     .a_step = is_turned ? head_stride_ : 1,
-                    .b = is_turned ? slots.weights.in(parameters) : slots.transposed.in(transposed),
+                    .b = is_turned ? slots.weights.in(tape.parameters + first)
+                                   : slots.transposed.in(tape.transposed + first),
                     .c = deltas,
-                    .extent = {rows_, in.padded},
+                    .extent = {rows_, count},
                     .depth = out.width,
-                    .epilogue = blended || layer == 0 ? Epilogue<T>{}
-                                : in.is_bare ? Epilogue<T>{Epilogue<T>::gate, in.values.data()}
-                                             : Epilogue<T>{Epilogue<T>::scale, in.slopes.data()}});
-  if (!blended) return;
-  T* amounts = gradient + layout_.layers[layer - 1].blend.offset;
-  if (!accumulate) std::fill_n(amounts, in.padded, T{0});
-  kernel_.chain(deltas, in.sums.data(), {in.slopes.data(), in.stride}, amounts, {rows_, in.padded});
+                    .epilogue = is_blended || layer == 0 ? Epilogue<T>{}
+                                : in.is_bare ? Epilogue<T>{Epilogue<T>::gate, &in.values[first]}
+                                             : Epilogue<T>{Epilogue<T>::scale, &in.slopes[first]}});
+  if (!is_blended) return;
+  T* amounts = tape.gradient + layout_.layers[layer - 1].blend.offset + first;
+  if (!tape.accumulate) std::fill_n(amounts, count, T{0});
+  kernel_.chain(deltas, &in.sums[first], {&in.slopes[first], in.stride}, amounts, {rows_, count});
 }
 
 template <class T>
-void Pass<T>::backward(const T* parameters, const T* transposed, T* gradient, bool accumulate,
-                       bool defers) {
-  const Stage& last = stages_.back();
-  if (!layout_.is_turned(layout_.layers.size() - 1)) {
-    kernel_.transpose({head_sums_.data(), head_stride_}, {last.deltas, last.stride},
-                      {round_up(last.width, 4), round_up(rows_, 4)});
+void Pass<T>::backward(const Tape<T>& tape, std::size_t layer, Share share) {
+  if (layout_.is_turned(layer)) {
+    weigh_turned(tape.gradient, tape.accumulate);
+  } else if (use_ == Use::training) {
+    weigh(layer, layout_.layers[layer].weights.in(tape.gradient), tape.accumulate);
   }
-  for (std::size_t layer = layout_.layers.size(); layer-- > 0;) {
-    if (layout_.is_turned(layer)) {
-      weigh_turned(gradient, accumulate);
-    } else if (!defers) {
-      weigh(layer, layout_.layers[layer].weights.in(gradient), accumulate);
-    }
-    if (layer > 0 || embedder_) propagate(parameters, transposed, layer, gradient, accumulate);
-  }
+  const Slice slice = stages_[layer].slice(share);
+  if ((layer > 0 || embedder_) && slice.count > 0) propagate(tape, layer, slice);
+}
+
+template <class T>
+void Pass<T>::end(const Tape<T>& tape) {
   if (!embedder_) return;
-  if (!accumulate) std::fill_n(gradient, layout_.layers[0].weights.offset, T{0});
-  embedder_->backward(parameters, rows_, stages_[0].deltas, gradient);
+  if (!tape.accumulate) std::fill_n(tape.gradient, layout_.layers[0].weights.offset, T{0});
+  embedder_->backward(tape.parameters, rows_, stages_[0].deltas, tape.gradient);
 }
 
 template class Pass<float>;

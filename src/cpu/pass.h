@@ -21,8 +21,31 @@ struct Noise {
 enum class Use {
   predicting,
   training,
-  deferring,  // training that may leave the weights' gradient for later
+  deferring,  // training that leaves the gradient of weights that are not turned, and of their
+              // biases, to weigh_rows
 };
+
+/// One thread's share of some work.
+struct Share {
+  std::size_t part = 0;
+  std::size_t parts = 1;
+};
+
+/// What the backward pass reads, and where it writes the gradient or adds to it.
+template <class T>
+struct Tape {
+  const T* parameters = nullptr;
+  const T* transposed = nullptr;
+  T* gradient = nullptr;
+  bool accumulate = false;
+};
+
+/// Small networks keep a block's activations in L1. Large ones cannot, and do better to use each
+/// weight on many rows once it is fetched.
+template <class T>
+std::size_t block_rows(const Layout<T>& layout) {
+  return layout.size * sizeof(T) <= 16384 ? 48 : 144;
+}
 
 template <class T>
 class Pass {
@@ -38,21 +61,32 @@ class Pass {
 
   /// Writes the activations of `layer`, [rows, units].
   void predict(const T* parameters, std::size_t layer, T* out);
-  /// Runs forward, and returns the weighted sum of the rows' losses.
-  double loss(const T* parameters, const Objective& objective, T scale, Noise<T>& noise);
-  /// After `loss`: writes the gradient of `scale` times that sum, or adds it to `gradient`. With
-  /// `defers`, the part of weights that are not turned, and of their biases, is left for
-  /// weigh_rows.
-  void backward(const T* parameters, const T* transposed, T* gradient, bool accumulate,
-                bool defers);
+
+  // Training calls these in turn. If it defers, threads may share a layer that is not turned, each
+  // with a slice of the values or deltas that come of it.
+  void begin(const T* parameters, Noise<T>& noise);
+  void forward(const T* parameters, std::size_t layer, Share share = {});
+  /// Returns the weighted sum of the rows' losses. The gradient is of that sum times `scale`.
+  double judge(const Objective& objective, T scale);
+  void backward(const Tape<T>& tape, std::size_t layer, Share share = {});
+  void end(const Tape<T>& tape);
+
   /// After `backward`: some rows of the gradient of a layer's weights, where the biases follow the
   /// last row. Threads may call it at once.
   void weigh_rows(std::size_t layer, std::size_t first, std::size_t count, Matrix<T> to,
                   bool accumulate) const;
 
  private:
+  /// Some columns of a Stage.
+  struct Slice {
+    std::size_t first = 0;
+    std::size_t count = 0;
+  };
+
   /// What enters a layer; each is [capacity, stride].
   struct Stage {
+    Slice slice(Share share) const;
+
     std::size_t width = 0;
     std::size_t padded = 0;
     std::size_t stride = 0;
@@ -60,30 +94,29 @@ class Pass {
     Buffer<T> values;      // with a 1 after each row, for the bias
     Buffer<T> sums;        // only when blended
     Buffer<T> slopes;
-    Buffer<T> kept;       // the deltas, unless they replace the values
-    T* deltas = nullptr;  // d loss / d sums
+    std::vector<std::uint32_t> offsets;  // for dropout
+    Buffer<T> kept;                      // the deltas, unless they replace the values
+    T* deltas = nullptr;                 // d loss / d sums
   };
 
   template <class Rows>
   void load_inputs(const Inputs<T>& inputs, std::size_t count, const Rows& row_at);
-  void complete(const T* parameters, std::size_t layer);
-  void sum(const T* parameters, std::size_t layer, T* sums, Epilogue<T> epilogue);
-  void run_hidden(const T* parameters, std::size_t layer, Noise<T>& noise);
-  Units<T> run_to_head(const T* parameters, Noise<T>& noise);
+  void end_rows(Stage& stage);
+  void activate(const T* parameters, std::size_t layer, Slice slice);
+  Units<T> head();
   void weigh(std::size_t layer, Matrix<T> gradient, bool accumulate);
   void weigh_turned(T* gradient, bool accumulate);
-  void propagate(const T* parameters, const T* transposed, std::size_t layer, T* gradient,
-                 bool accumulate);
+  void propagate(const Tape<T>& tape, std::size_t layer, Slice slice);
 
   const Layout<T>& layout_;
   const Kernels<T>& kernel_;
-  bool trains_;
+  Use use_;
   std::size_t capacity_;
   std::size_t rows_ = 0;
   std::vector<Stage> stages_;  // the inputs, then each layer's output
   std::optional<Embedder<T>> embedder_;
   Matrix<T> inputs_;  // where rows are loaded
-  std::vector<std::uint32_t> offsets_;
+  Dropout<T> dropout_;
   Buffer<T> turned_;  // some of a gradient, transposed
 
   // The output layer, as [outputs, head_stride_].

@@ -6,16 +6,11 @@
 namespace saltus::cpu {
 namespace {
 
-constexpr std::size_t kLeastRowsToShard = 32;
-// With fewer rows than that, the optimiser is most of a step, and threads share it instead.
-constexpr std::size_t kLeastToDefer = 16'000;  // parameters
-
 // A shard must repay the traffic of its gradient, and two hand-overs between threads.
-std::size_t shard_count(std::size_t parameters, const Descent& descent) {
+std::size_t shard_count(std::size_t parameters, std::size_t rows) {
   constexpr std::size_t kLeastWork = 60'000;  // rows × parameters
   constexpr std::size_t kMostMemory = 64'000'000;
-  const std::size_t rows = descent.batch_size;
-  if (!descent.alone || rows < kLeastRowsToShard) return 1;
+  if (rows < (parameters < 16'000 ? 32 : 16)) return 1;
   const std::size_t most = std::min({std::max<std::size_t>(rows / 128, 2),
                                      rows * parameters / kLeastWork, kMostMemory / parameters});
   return std::bit_floor(std::clamp<std::size_t>(most, 1, 32));
@@ -30,42 +25,38 @@ std::size_t divided_up(std::size_t count, std::size_t by) {
 
 template <class T>
 Sharder<T>::Sharder(const Layout<T>& layout, const Weights<T>& weights, const Objective& objective,
-                    const Descent& descent)
+                    std::size_t batch_size, bool may_cut)
     : layout_(layout),
       weights_(weights),
       objective_(objective),
-      count_(shard_count(parameter_count(layout.shape), descent)),
-      height_(divided_up(descent.batch_size, count_)),
-      defers_(descent.batch_size < kLeastRowsToShard && layout.size >= kLeastToDefer &&
-              descent.clip == 0),
+      count_(may_cut ? shard_count(parameter_count(layout.shape), batch_size) : 1),
+      height_(divided_up(batch_size, count_)),
       gradients_(count_ * layout.size) {}
 
 template <class T>
 void Sharder<T>::make_room(std::size_t parts) {
   while (passes_.size() < std::min(parts, count_)) {
-    passes_.push_back(std::make_unique<Pass<T>>(layout_, std::max<std::size_t>(height_, 16),
-                                                defers_ ? Use::deferring : Use::training));
+    passes_.push_back(
+        std::make_unique<Pass<T>>(layout_, std::max<std::size_t>(height_, 16), Use::training));
   }
 }
 
 template <class T>
 void Sharder<T>::run(const Batch<T>& batch, Goal goal, Share share, Losses& losses) {
   if (share.parts > 1) weights_.prefetch();
-  for (std::size_t shard = share.part; shard < gradient(batch).count; shard += share.parts) {
-    double loss = run_shard(batch, goal, shard, *passes_[share.part]) * objective_.report_scale;
-    if (shard == 0 && objective_.penalty > 0) loss += objective_.penalty / 2 * weights_.squares();
-    losses.add(shard, loss * (static_cast<double>(batch.rows) / batch.divisor));
+  for (std::size_t shard = share.part; shard < gradient(batch.rows).count; shard += share.parts) {
+    losses.add(shard, run_shard(batch, goal, shard, *passes_[share.part]), batch, objective_,
+               weights_);
   }
 }
 
 template <class T>
 double Sharder<T>::run_shard(const Batch<T>& batch, Goal goal, std::size_t shard, Pass<T>& pass) {
-  const std::size_t shards = gradient(batch).count;
+  const std::size_t shards = gradient(batch.rows).count;
   const std::size_t begin = shard == 0 ? 0 : divided_up(batch.rows * shard, shards);
   const std::size_t end = divided_up(batch.rows * (shard + 1), shards);
   const std::size_t height = divided_up(end - begin, divided_up(end - begin, pass.capacity()));
-  Noise<T> noise = batch.noise;
-  if (noise.rate > 0) noise.random = noise.random.fork(shard);
+  Noise<T> noise = batch.noise_of(shard);
   double total = 0;
   for (std::size_t first = begin; first < end; first += height) {
     const std::size_t rows = std::min(height, end - first);
@@ -74,10 +65,15 @@ double Sharder<T>::run_shard(const Batch<T>& batch, Goal goal, std::size_t shard
         std::min(first + rows < end ? first + rows : begin + batch.rows, batch.order.size()));
     pass.load(*batch.examples, batch.order.subspan(first, rows),
               later.first(std::min(height, later.size())));
-    total += pass.loss(weights_.parameters(), objective_, static_cast<T>(1 / batch.divisor), noise);
+    const Tape<T> tape{weights_.parameters(), weights_.transposed(),
+                       &gradients_[shard * layout_.size], first > begin};
+    const std::size_t layers = layout_.layers.size();
+    pass.begin(tape.parameters, noise);
+    for (std::size_t layer = 0; layer < layers; ++layer) pass.forward(tape.parameters, layer);
+    total += pass.judge(objective_, batch.scale());
     if (goal == Goal::loss) continue;
-    pass.backward(weights_.parameters(), weights_.transposed(), &gradients_[shard * layout_.size],
-                  first > begin, goal == Goal::deferred_gradient);
+    for (std::size_t layer = layers; layer-- > 0;) pass.backward(tape, layer);
+    pass.end(tape);
   }
   return total;
 }

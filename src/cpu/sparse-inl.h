@@ -21,7 +21,7 @@ constexpr std::size_t kMostSparseVectors = 12;
 // A slice of the depth may have one more term than this, which is never skipped. The biases so cost
 // no slice of their own.
 constexpr std::size_t kMostTerms = std::min<std::size_t>(64, 2048 / kLanes<std::uint8_t>);
-constexpr std::size_t kMostSparseRows = 320;
+constexpr std::size_t kMostBandRows = 320;  // of a and c, which then stay in L2 for all the panels
 static_assert(kMostTerms >= kMostDepthInPlace);
 
 /// Sets bit k of a row's terms where that row of `a` is not zero.
@@ -90,7 +90,7 @@ HWY_INLINE void multiply_sparse_panel(const Product<T>& p, const std::uint64_t* 
 
 template <class T>
 void multiply_sparse_slice(const Product<T>& p) {
-  std::uint64_t terms[kMostSparseRows + kLanes<T>];
+  std::uint64_t terms[kMostBandRows + kLanes<T>];
   const std::size_t depth = std::min(p.depth, kMostTerms);
   if (p.a_step == 1) {
     find_terms<T>({p.a, p.a_row}, {p.extent.rows, depth}, terms);
@@ -125,17 +125,22 @@ HWY_INLINE bool is_worth_skipping(const Product<T>& p) {
 /// Whichever product is faster.
 template <class T>
 void multiply(const Product<T>& whole) {
-  if (!is_worth_skipping(whole)) {
-    constexpr std::size_t kMostDepth = 288;  // keeps a panel within L1
-    return for_each_slice(whole, kMostDepth, multiply_panels<T>);
-  }
-  for (std::size_t first = 0; first < whole.extent.rows; first += kMostSparseRows) {
+  constexpr std::size_t kMostDepth = 288;  // keeps a panel within L1
+  const bool skips = is_worth_skipping(whole);
+  const auto multiply_band = [skips](const Product<T>& band) HWY_ATTR {
+    if (skips) return for_each_slice(band, kMostTerms + 1, multiply_sparse_slice<T>);
+    for_each_slice(band, kMostDepth, multiply_panels<T>);
+  };
+  if (whole.extent.rows <= kMostBandRows) return multiply_band(whole);
+  const std::size_t bands = (whole.extent.rows + kMostBandRows - 1) / kMostBandRows;
+  for (std::size_t b = 0; b < bands; ++b) {
+    const std::size_t first = whole.extent.rows * b / bands;
     Product<T> band = whole;
     band.a += first * whole.a_row;
     band.c.data = whole.c.row(first);
     if (band.epilogue.operand != nullptr) band.epilogue.operand += first * whole.c.stride;
-    band.extent.rows = std::min(kMostSparseRows, whole.extent.rows - first);
-    for_each_slice(band, kMostTerms + 1, multiply_sparse_slice<T>);
+    band.extent.rows = whole.extent.rows * (b + 1) / bands - first;
+    multiply_band(band);
   }
 }
 

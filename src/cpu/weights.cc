@@ -28,13 +28,13 @@ Weights<T>::Weights(const Layout<T>& layout, const Descent& descent)
                   .is_weight = is_weight,
                   .is_deferrable =
                       (is_weight || block.role == Role::bias) && !layout.is_turned(block.layer),
-                  .work_before = total_work_};
+                  .place = static_cast<double>(row + std::min(row + height, rows)) /
+                           static_cast<double>(2 * rows)};
       if (is_weight && transposed.columns > 0)
         piece.transposed = {&transposed_[transposed.offset + row], transposed.stride};
       pieces_.push_back(piece);
       largest_piece_ =
           std::max(largest_piece_, round_up(piece.extent.rows * slot.stride, kCacheLine));
-      total_work_ += piece.extent.rows * piece.extent.columns;
     }
   }
   squares_.resize(pieces_.size());
@@ -79,10 +79,7 @@ template <class T>
 template <class Work>
 void Weights<T>::for_each_piece(Share share, const Work& work) {
   for (std::size_t p = 0; p < pieces_.size(); ++p) {
-    const Extent extent = pieces_[p].extent;
-    const std::size_t middle =
-        (pieces_[p].work_before + extent.rows * extent.columns / 2) * share.parts;
-    if (middle >= share.part * total_work_ && middle < (share.part + 1) * total_work_)
+    if (static_cast<std::size_t>(pieces_[p].place * static_cast<double>(share.parts)) == share.part)
       work(pieces_[p], squares_[p]);
   }
 }

@@ -15,12 +15,6 @@ struct Move {
   bool sums_squares;  // for Weights::squares
 };
 
-/// One thread's share of the parameters.
-struct Share {
-  std::size_t part = 0;
-  std::size_t parts = 1;
-};
-
 template <class T>
 class Weights {
  public:
@@ -42,7 +36,9 @@ class Weights {
   /// The RMS of each layer's weight gradient, as last gathered.
   std::vector<double> gathered_sizes() const;
   /// Makes room for so many threads to work out deferred gradients.
-  void make_room(std::size_t parts) { piece_gradients_.resize(parts * largest_piece_); }
+  void make_room(std::size_t parts) {
+    piece_gradients_.resize(std::max(piece_gradients_.size(), parts * largest_piece_));
+  }
   /// One step down `gradient`. With a pass that has `deferred` its part, each piece of that is
   /// worked out just before its use, and so never leaves the cache.
   void descend(const Shards<T>& gradient, const Move& move, Share share, const Pass<T>* deferred);
@@ -59,7 +55,7 @@ class Weights {
     bool is_weight = false;
     bool is_deferrable = false;
     Matrix<T> transposed{};  // where it goes, if anywhere
-    std::size_t work_before = 0;
+    double place = 0;        // of its middle in the block, from 0 to 1
   };
   /// Sums of squares over a piece, on a cache line that no other thread writes.
   struct alignas(kCacheLine) Squares {
@@ -75,7 +71,6 @@ class Weights {
   Rule<T> rule_;
   double clip_;
   std::vector<Piece> pieces_;
-  std::size_t total_work_ = 0;
   std::vector<Squares> squares_;
   Buffer<T> parameters_, transposed_, first_moments_, second_moments_;
   std::size_t largest_piece_ = 0;

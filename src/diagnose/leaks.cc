@@ -50,6 +50,9 @@ bool leaks(const ModelData& model, const Feature& feature, const std::vector<std
 Names leaking_columns(const ModelData& model, const Dataset& data, RowSpan rows, Workers& workers) {
   const std::vector<Feature>& features = model.encoder.features;
   if (features.size() < 2 || rows.size() < 30) return {};
+  constexpr std::size_t kMostCells = 250'000;
+  rows =
+      rows.first(std::min(rows.size(), std::max<std::size_t>(kMostCells / features.size(), 100)));
   const auto places = model.encoder.places();
   std::vector<std::optional<std::size_t>> columns(features.size());
   workers.for_each(features.size(), [&](std::size_t f, std::size_t /*part*/) {

@@ -63,22 +63,34 @@ TEST(Threads, LeaveNoTraceInTheWeights) {
   }
 }
 
-TEST(Threads, ShareTheOptimiserOfASmallBatchAndLeaveNoTrace) {
-  const Trial<float> trial({150, {hidden_layer(130, A::prelu), {70, A::relu}, {3, A::softmax}}},
-                           {Loss::cross_entropy}, 20);
+void expect_slices_to_match_one_shard(const Shape& shape, std::size_t batch, double dropout) {
+  const Trial<float> trial(shape, {.loss = Loss::cross_entropy, .penalty = 0.1}, 2 * batch + 3);
   const auto after = [&](double clip, std::size_t threads) {
     Workers workers(threads);
-    const auto learner = trial.learner({.clip = clip, .batch_size = 7});
-    learner->train(trial.examples(),
-                   {trial.rows,
-                    [](std::uint64_t) {
-                      return Pace{0.01, 0.01};
-                    }},
-                   workers);
-    return learner->parameters();
+    // Clipping needs the whole gradient first, and so rules slices out.
+    const auto learner = trial.learner({.clip = clip, .batch_size = batch, .alone = clip == 0});
+    const auto pace = [dropout](std::uint64_t) { return Pace{0.01, 0.01, dropout}; };
+    const double loss = learner->train(trial.examples(), {trial.rows, pace}, workers).loss;
+    return std::pair(loss, learner->parameters());
   };
-  const std::vector<float> whole = after(1e9, 1);  // clipping needs the whole gradient first
-  for (const std::size_t threads : {1, 2, 3}) EXPECT_TRUE(after(0, threads) == whole);
+  const auto whole = after(1e9, 1);
+  EXPECT_TRUE(whole.second != trial.parameters);
+  for (const std::size_t threads : {1, 2, 5}) EXPECT_TRUE(after(0, threads) == whole) << threads;
+}
+
+TEST(Threads, LeaveNoTraceWhenTheySliceTheLayersOfASmallBatch) {
+  for (const double dropout : {0.0, 0.2}) {
+    expect_slices_to_match_one_shard(
+        {150, {hidden_layer(130, A::prelu), {70, A::relu}, {3, A::softmax}}}, 7, dropout);
+    expect_slices_to_match_one_shard(
+        {40,
+         {{256, A::relu}, {33, A::sigmoid}, {200, A::tanh}, {150, A::softmax}},
+         false,
+         0,
+         Embedding{9, 6, {5}}},
+        24, dropout);
+    expect_slices_to_match_one_shard({9000, {{2, A::softmax}}}, 1, dropout);
+  }
 }
 
 TEST(Threads, LessonsInHalvesEndAsWholeOnesDo) {
