@@ -13,7 +13,7 @@ bool Slicer<T>::suits(const Layout<T>& layout, const Descent& descent) {
   std::size_t units = 0;
   for (const Layer& layer : layout.shape.layers) units += layer.units;
   // Slices exchange each row's values and deltas; shards, the parameters and their gradient.
-  const bool pays = rows < kFewRows || (descent.alone && 3 * rows * units <= parameters);
+  const bool pays = rows < kFewRows || (descent.alone && 4 * rows * units <= parameters);
   return pays && parameters >= kLeastParameters && rows <= block_rows(layout) && descent.clip == 0;
 }
 
