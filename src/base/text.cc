@@ -17,13 +17,20 @@ const utf8proc_uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
-std::optional<std::string> mapped(std::string_view text, int options) {
+std::optional<std::string> mapped(std::string_view text, int options,
+                                  utf8proc_custom_func first = nullptr) {
   utf8proc_uint8_t* result = nullptr;
-  const auto size = utf8proc_map(bytes_of(text), std::ssize(text), &result,
-                                 static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE));
+  const auto size = utf8proc_map_custom(bytes_of(text), std::ssize(text), &result,
+                                        static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE),
+                                        first, nullptr);
   const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, &std::free);
   if (size < 0) return std::nullopt;
   return std::string(result, result + size);
+}
+
+utf8proc_int32_t plain(utf8proc_int32_t point, void* /*context*/) {
+  if (point == U'\u00a0' || point == U'\u202f' || point == U'\u3000') return ' ';
+  return point >= 0xff01 && point <= 0xff5e ? point - 0xff01 + '!' : point;  // full-width ASCII
 }
 
 bool controls_terminal(utf8proc_int32_t point) {
@@ -41,8 +48,11 @@ std::optional<std::string> composed(std::string_view text) {
 }
 
 std::string fold_case(std::string_view text) {
-  return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD)
-      .value_or(std::string(text));
+  return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD).value_or(std::string(text));
+}
+
+std::string fold_look(std::string_view text) {
+  return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD, plain).value_or(std::string(text));
 }
 
 std::string_view trimmed(std::string_view text) {

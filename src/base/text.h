@@ -11,8 +11,9 @@ namespace saltus {
 
 /// The text in Unicode form C, or nothing if it is not UTF-8.
 std::optional<std::string> composed(std::string_view text);
-/// Also makes no-break spaces, full-width letters and the like plain.
 std::string fold_case(std::string_view text);
+/// Also makes no-break spaces and full-width characters plain, but not the likes of ² or №.
+std::string fold_look(std::string_view text);
 /// Without the spaces, tabs, line breaks and no-break spaces at either end.
 std::string_view trimmed(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);

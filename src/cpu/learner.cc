@@ -31,6 +31,7 @@ template <class T>
 void CpuLearner<T>::restore(const LearnerState<T>& state) {
   weights_.restore(state);
   steps_ = state.steps;
+  done_ = 0;
 }
 
 template <class T>
@@ -182,8 +183,9 @@ void CpuLearner<T>::take_sliced(Slicer<T>& slicer, std::size_t parts, Workers& w
 
 template <class T>
 double CpuLearner<T>::run_once(const Batch<T>& batch, Goal goal, Workers& workers) {
-  Losses losses(sharder_.count());
-  const std::size_t parts = std::min(sharder_.count(), workers.threads());
+  const std::size_t shards = sharder_.count(batch.rows, goal);
+  const std::size_t parts = std::min(shards, workers.threads());
+  Losses losses(shards);
   sharder_.make_room(parts);
   workers.run(parts, [&](std::size_t part) {
     const FlushSubnormals flush;

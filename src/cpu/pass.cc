@@ -5,15 +5,16 @@
 namespace saltus::cpu {
 namespace {
 
-constexpr std::size_t kLeastTurnedWidth = 128;
-constexpr std::size_t kTurnedBand = 64;  // of units
+constexpr std::size_t kLeastSwappedWidth = 128;
+constexpr std::size_t kBandUnits = 64;
 
 bool is_relu(const Layer& layer) { return layer.activation == Activation::relu && !layer.blended; }
 
 // Elsewhere the deltas of what enters a layer replace its values, which are then still in cache.
 bool needs_own_deltas(const Shape& shape, std::size_t layer, Use use) {
-  return use == Use::deferring || (layer > 0 && is_relu(shape.layers[layer - 1]) &&
-                                   shape.layers[layer].units > kMostDepthInPlace);
+  if (layer == 0) return use == Use::deferring && shape.embedding;
+  return use == Use::deferring ||
+         (is_relu(shape.layers[layer - 1]) && shape.layers[layer].units > kMostDepthInPlace);
 }
 
 template <class T>
@@ -46,8 +47,8 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, Use use)
     const bool is_output = s + 1 == stages_.size();
     if (!is_output) stage.values.resize(size);
     if (use == Use::training && !is_output)
-      turned_.resize(
-          std::max(turned_.size(), std::min(kTurnedBand, shape.fan_in(s + 1)) * stage.stride));
+      band_.resize(
+          std::max(band_.size(), std::min(kBandUnits, shape.fan_in(s + 1)) * stage.stride));
     if (s > 0 && shape.layers[s - 1].blended) stage.sums.resize(size);
     if (s > 0 && trains && !is_output) {
       stage.slopes.resize(size);
@@ -259,21 +260,21 @@ void Pass<T>::weigh(std::size_t layer, Matrix<T> gradient, bool accumulate) {
   const Stage& out = stages_[layer + 1];
   const std::size_t height = in.width + (layout_.shape.bias ? 1 : 0);
   // The product skips only its left factor's zeros. So deltas that have more of them go on the
-  // left, and the result is turned round.
-  const bool has_zeros = out.is_bare && !in.is_bare && in.width >= kLeastTurnedWidth &&
-                         rows_ >= kTurnedBand && !accumulate;
+  // left, and the result is transposed.
+  const bool has_zeros = out.is_bare && !in.is_bare && in.width >= kLeastSwappedWidth &&
+                         rows_ >= kBandUnits && !accumulate;
   if (!has_zeros) return weigh_rows(layer, 0, height, gradient, accumulate);
-  for (std::size_t first = 0; first < out.width; first += kTurnedBand) {
-    const std::size_t units = std::min(kTurnedBand, out.width - first);
-    const Matrix<T> turned{turned_.data(), in.stride};
+  for (std::size_t first = 0; first < out.width; first += kBandUnits) {
+    const std::size_t units = std::min(kBandUnits, out.width - first);
+    const Matrix<T> band{band_.data(), in.stride};
     kernel_.multiply({.a = &out.deltas[first],
                       .a_row = 1,
                       .a_step = out.stride,
                       .b = {in.values.data(), in.stride},
-                      .c = turned,
+                      .c = band,
                       .extent = {units, layout_.pad(height)},
                       .depth = rows_});
-    kernel_.transpose(turned, {gradient.data + first, gradient.stride}, {units, height});
+    kernel_.transpose(band, {gradient.data + first, gradient.stride}, {units, height});
   }
 }
 

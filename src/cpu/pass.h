@@ -117,7 +117,7 @@ class Pass {
   std::optional<Embedder<T>> embedder_;
   Matrix<T> inputs_;  // where rows are loaded
   Dropout<T> dropout_;
-  Buffer<T> turned_;  // some of a gradient, transposed
+  Buffer<T> band_;  // some of a gradient, transposed
 
   // The output layer, as [outputs, head_stride_].
   std::size_t head_stride_;

@@ -6,6 +6,8 @@
 namespace saltus::cpu {
 namespace {
 
+constexpr std::size_t kMostShards = 32;
+
 // A shard must repay the traffic of its gradient, and two hand-overs between threads.
 std::size_t shard_count(std::size_t parameters, std::size_t rows) {
   constexpr std::size_t kLeastWork = 60'000;  // rows × parameters
@@ -13,7 +15,7 @@ std::size_t shard_count(std::size_t parameters, std::size_t rows) {
   if (rows < (parameters < 16'000 ? 32 : 16)) return 1;
   const std::size_t most = std::min({std::max<std::size_t>(rows / 128, 2),
                                      rows * parameters / kLeastWork, kMostMemory / parameters});
-  return std::bit_floor(std::clamp<std::size_t>(most, 1, 32));
+  return std::bit_floor(std::clamp<std::size_t>(most, 1, kMostShards));
 }
 
 // Most batches are one shard and one block, and a division is a fair part of a tiny one's time.
@@ -33,9 +35,17 @@ Sharder<T>::Sharder(const Layout<T>& layout, const Weights<T>& weights, const Ob
       height_(divided_up(batch_size, count_)),
       gradients_(count_ * layout.size) {}
 
+// A loss alone needs no memory for gradients, and is mostly over many batches' rows.
+template <class T>
+std::size_t Sharder<T>::count(std::size_t rows, Goal goal) const {
+  if (goal == Goal::gradient) return std::min(count_, rows);
+  constexpr std::size_t kLeastRows = 72;
+  return std::bit_floor(std::clamp<std::size_t>(rows / kLeastRows, 1, kMostShards));
+}
+
 template <class T>
 void Sharder<T>::make_room(std::size_t parts) {
-  while (passes_.size() < std::min(parts, count_)) {
+  while (passes_.size() < parts) {
     passes_.push_back(
         std::make_unique<Pass<T>>(layout_, std::max<std::size_t>(height_, 16), Use::training));
   }
@@ -44,7 +54,7 @@ void Sharder<T>::make_room(std::size_t parts) {
 template <class T>
 void Sharder<T>::run(const Batch<T>& batch, Goal goal, Share share, Losses& losses) {
   if (share.parts > 1) weights_.prefetch();
-  for (std::size_t shard = share.part; shard < gradient(batch.rows).count; shard += share.parts) {
+  for (std::size_t shard = share.part; shard < count(batch.rows, goal); shard += share.parts) {
     losses.add(shard, run_shard(batch, goal, shard, *passes_[share.part]), batch, objective_,
                weights_);
   }
@@ -52,7 +62,7 @@ void Sharder<T>::run(const Batch<T>& batch, Goal goal, Share share, Losses& loss
 
 template <class T>
 double Sharder<T>::run_shard(const Batch<T>& batch, Goal goal, std::size_t shard, Pass<T>& pass) {
-  const std::size_t shards = gradient(batch.rows).count;
+  const std::size_t shards = count(batch.rows, goal);
   const std::size_t begin = shard == 0 ? 0 : divided_up(batch.rows * shard, shards);
   const std::size_t end = divided_up(batch.rows * (shard + 1), shards);
   const std::size_t height = divided_up(end - begin, divided_up(end - begin, pass.capacity()));

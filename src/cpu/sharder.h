@@ -17,10 +17,11 @@ class Sharder {
   Sharder(const Layout<T>& layout, const Weights<T>& weights, const Objective& objective,
           std::size_t batch_size, bool may_cut);
 
-  /// The shards of a whole batch.
+  /// The shards of a whole batch in training.
   std::size_t count() const { return count_; }
+  std::size_t count(std::size_t rows, Goal goal) const;
   Shards<T> gradient(std::size_t rows) {
-    return {gradients_.data(), std::min(count_, rows), layout_.size};
+    return {gradients_.data(), count(rows, Goal::gradient), layout_.size};
   }
 
   /// Before so many threads run.

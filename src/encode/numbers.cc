@@ -1,5 +1,6 @@
 #include "encode/numbers.h"
 
+#include <cmath>
 #include <limits>
 
 #include "encode/encoder.h"
@@ -23,6 +24,10 @@ void NumberRun::add(const Scale& scale) {
   gains_.push_back(scale.gain);
   lows_.push_back(scale.linear(scale.low));
   highs_.push_back(scale.linear(scale.high));
+  if (scale.low < scale.high || scale.gain == 0) return;
+  // A constant's one value must lie between them too.
+  lows_.back() = std::nextafter(lows_.back(), -INFINITY);
+  highs_.back() = std::nextafter(highs_.back(), INFINITY);
 }
 
 bool NumberRun::extend(const Numbers& next, const Scale& scale) {

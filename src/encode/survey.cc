@@ -81,7 +81,7 @@ std::string stand_in_warning(const Column& column, const ColumnSample& sample, d
 std::string twin_warning(const Column& column) {
   std::map<std::string, const std::string*> by_fold;
   for (const std::string& category : column.categories) {
-    const auto [entry, is_new] = by_fold.emplace(fold_case(category), &category);
+    const auto [entry, is_new] = by_fold.emplace(fold_look(category), &category);
     if (is_new) continue;
     return fmt::format("column {} has both {} and {}, which are kept apart.", quote(column.name),
                        quote(*entry->second), quote(category));

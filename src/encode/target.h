@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/rows.h"
 #include "saltus/results.h"
 #include "table/binding.h"
 

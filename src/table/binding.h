@@ -4,7 +4,6 @@
 #include <deque>
 #include <vector>
 
-#include "base/rows.h"
 #include "table/schema.h"
 
 namespace saltus {

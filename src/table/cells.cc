@@ -137,7 +137,7 @@ std::string near_key(std::string_view text) {
   if (const auto truth = parse_boolean(text, true)) return *truth ? "1" : "0";
   // Past 15 digits, two codes could round to one number.
   const auto number = parse_any_number(text);
-  return number && std::abs(*number) < 1e15 ? fmt::format("{}", *number + 0.0) : fold_case(text);
+  return number && std::abs(*number) < 1e15 ? fmt::format("{}", *number + 0.0) : fold_look(text);
 }
 
 bool sorts_before(const std::string& a, const std::string& b) {

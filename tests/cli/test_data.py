@@ -35,11 +35,13 @@ def test_one_row_reads_like_the_whole(cli, trained):
 
 
 def test_a_category_in_full_width_or_with_a_no_break_space(cli, write, x, rng):
-    place = rng.choice(["Old Town", "oil"], 400)
+    place = rng.choice(["Old Town", "oil", "m2"], 400)
     cli.train(write(place=place, y=x + (place == "oil")), *QUICK)
     write(place=["Old Town", "oil", "Old\u00a0Town", "\uff4f\uff49\uff4c"])
     town, oil, *others = cli.numbers("t.csv")
     assert others == [town, oil]
+    write(place=["m\u00b2"])
+    assert "unseen" in cli.error("predict", "m.saltus", "t.csv", status=0)
 
 
 def test_a_row_of_units_is_not_predicted(cli, trained):
