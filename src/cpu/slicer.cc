@@ -35,10 +35,12 @@ Slicer<T>::Slicer(const Layout<T>& layout, const Weights<T>& weights, const Obje
   for (std::size_t layer = 0; layer < shape.layers.size(); ++layer)
     add_layer(Leg::forward, layer, shape.layers[layer].units);
   legs_.push_back({Leg::judge});
-  for (std::size_t layer = shape.layers.size(); layer-- > 0;)
-    add_layer(Leg::backward, layer, layer > 0 || shape.embedding ? shape.fan_in(layer) : 0);
+  for (std::size_t layer = shape.layers.size(); layer-- > 0;) {
+    // The first layer has nothing to do, unless an embedding needs its deltas or it is turned.
+    if (layer > 0 || shape.embedding || layout.is_turned(layer))
+      add_layer(Leg::backward, layer, shape.fan_in(layer));
+  }
   if (shape.embedding) legs_.push_back({Leg::end});
-  if (!shape.embedding && !layout.is_turned(0)) legs_.pop_back();  // it has nothing to do
   for (std::size_t leg = 0; leg < legs_.size(); ++leg) {
     if (leg == 0 || legs_[leg].is_sliced || legs_[leg - 1].is_sliced) starts_.push_back(leg);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/limits.h"
@@ -40,22 +41,21 @@ void check_table(const Table& table) {
   }
 }
 
-Column take_rows(const Column& column, RowSpan rows) {
-  Column part = column;
+Column take_rows(Column column, RowSpan rows) {
   if (column.kind == Kind::category) {
-    part.codes = take_rows(column.codes, 1, rows);
+    column.codes = take_rows(column.codes, 1, rows);
   } else if (column.kind != Kind::ignored) {
     std::vector<double> numbers(rows.size());
     for (std::size_t r = 0; r < rows.size(); ++r) numbers[r] = column.numbers[rows[r]];
-    part.numbers = std::move(numbers);
+    column.numbers = std::move(numbers);
   }
-  return part;
+  return column;
 }
 
 Table take_rows(const Table& table, RowSpan rows) {
   Table part = table;
   part.rows = rows.size();
-  for (Column& column : part.columns) column = take_rows(column, rows);
+  for (Column& column : part.columns) column = take_rows(std::move(column), rows);
   part.origin.lines.clear();
   for (std::size_t r = 0; r < rows.size() && !table.origin.lines.empty(); ++r) {
     part.origin.lines.emplace_hint(part.origin.lines.end(), r, line_of(table, rows[r]));

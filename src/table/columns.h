@@ -9,7 +9,7 @@ namespace saltus {
 /// Throws if a table built in memory has uneven columns, stray codes or unusable names.
 void check_table(const Table& table);
 
-Column take_rows(const Column& column, RowSpan rows);
+Column take_rows(Column column, RowSpan rows);
 /// The chosen rows as a table of their own; messages still name their lines in the file.
 Table take_rows(const Table& table, RowSpan rows);
 
