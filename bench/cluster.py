@@ -40,7 +40,7 @@ def costs(count: int, client: Client) -> list[object]:
     """Takes the place of the back end for one round, and times each part of a fit."""
     figures: list[object] = [f"{count:,}"]
 
-    def dispatch(work: _core.Round) -> None:
+    def dispatch(work: _core.FitQueue) -> None:
         if len(figures) > 1:
             return
         start, rows, fit = time.perf_counter(), np.frombuffer(work.rows(), np.uint8), work.next()

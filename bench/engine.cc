@@ -71,20 +71,20 @@ double rows_per_second(const std::vector<std::string>& words) {
     parameter = static_cast<float>(random.uniform(-0.1, 0.1));
   const Engine& engine = engine_of(words.size() > 6 ? choice_named<Device>(words[5]) : Device::cpu);
   const std::size_t networks = words.size() > 6 ? std::stoul(words[6]) : 1;
-  const Descent descent{.batch_size = std::stoul(words[2]), .alone = networks == 1};
+  const OptimizerSettings settings{.batch_size = std::stoul(words[2]), .alone = networks == 1};
   std::vector<std::unique_ptr<Learner<float>>> learners;
   std::vector<RowList> orders(networks, all_rows(rows));
-  std::vector<Lesson> lessons;
+  std::vector<EpochJob> jobs;
   for (const RowList& order : orders) {
-    learners.push_back(engine.learner(shape, {.loss = Loss::cross_entropy}, descent, start));
-    lessons.push_back({learners.back().get(),
-                       {{data.data()}, &data[rows * shape.inputs], nullptr, rows},
-                       {order, [](std::uint64_t /*step*/) { return Pace{.rate = 0.001}; }}});
+    learners.push_back(engine.learner(shape, {.loss = Loss::cross_entropy}, settings, start));
+    jobs.push_back({learners.back().get(),
+                    {{data.data()}, &data[rows * shape.inputs], nullptr, rows},
+                    {order, [](std::uint64_t /*step*/) { return StepRates{.rate = 0.001}; }}});
   }
   const double seconds = best_seconds(6, [&] {
     workers.for_each(
         networks, [&](std::size_t n, std::size_t /*part*/) { random.fork(n).shuffle(orders[n]); });
-    engine.teach(lessons, workers);
+    engine.train_epochs(jobs, workers);
   });
   return static_cast<double>(rows * networks) / seconds;
 }

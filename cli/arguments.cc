@@ -5,7 +5,6 @@
 #include <type_traits>
 
 #include "commands.h"
-#include "report/format.h"
 #include "values.h"
 
 namespace saltus::cli {
@@ -91,6 +90,7 @@ class Parser {
       fmt::print(stderr, "{}", app_.help());
       misuse("name a command.");
     }
+    args_.reading.threads = std::max(args_.training.threads, args_.predicting.threads);
     args_.words.assign(words + 1, words + count);
     return args_;
   }
@@ -129,7 +129,7 @@ class Parser {
     flags.add("validation", {"SHARE|FILE"},
               "The share of rows held out, or a file of rows; 0 trains on all rows",
               [this](const std::string& text) {
-                args_.training.validation = parse_number(text, '.');
+                args_.training.validation = number_in(text);
                 if (!args_.training.validation) args_.validation_file = text;
               });
     flags("weights", args_.weights_file, "A JSON file of starting weights");
@@ -137,12 +137,21 @@ class Parser {
     app.add_flag("-q,--quiet", args_.quiet, "Show no progress");
   }
 
+  void take_threshold(CLI::App& app) {
+    Flags(app, "Options")("threshold", args_.predicting.threshold,
+                          "The probability from which the positive label is chosen");
+  }
+
+  void take_threads(CLI::App& app) {
+    Flags(app, "Options")("threads", args_.predicting.threads,
+                          "Most threads to use (default: the cores allowed)");
+  }
+
   void take_predicting(CLI::App& app) {
-    const Flags flags(app, "Options");
-    flags("threshold", args_.predicting.threshold,
-          "The probability from which the positive label is chosen");
-    flags("threads", args_.predicting.threads, "Most threads to use (default: the cores allowed)");
-    flags("device", args_.predicting.device, "Where the networks run (default: cpu)");
+    take_threshold(app);
+    take_threads(app);
+    Flags(app, "Options")("device", args_.predicting.device,
+                          "Where the networks run (default: cpu)");
   }
 
   void add_train() {
@@ -193,6 +202,7 @@ class Parser {
   void add_describe() {
     CLI::App& app =
         add_command("describe", "Show how a table is read", run_describe, "describe homes.csv");
+    take_threads(app);
     take_json(app);
     take_table(app);
   }
@@ -213,6 +223,7 @@ class Parser {
                                 "inspect homes.saltus test.csv --report model.html");
     take_model(app);
     take_report(app);
+    take_predicting(app);
     take_table(app, false);
   }
 
@@ -224,6 +235,7 @@ class Parser {
     flags("row", args_.row, "The data row, counted from 1 (default: 1)");
     flags("target", args_.training.target, "Which of several targets (default: the first)");
     take_json(app);
+    take_predicting(app);
     take_table(app);
   }
 
@@ -243,6 +255,7 @@ class Parser {
     CLI::App& app = add_command("export", "Write a model as ONNX, a C header or JSON", run_export,
                                 "export homes.saltus -o homes.onnx");
     take_model(app);
+    take_threshold(app);
     app.add_option("-o,--output", args_.output, "A name that ends in .onnx, .h or .json")
         ->required()
         ->type_name("OUT");

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "base/fail.h"
 #include "files.h"
 
 namespace saltus::cli {
@@ -38,8 +37,8 @@ void run_train(Arguments& arguments) {
       arguments.output.empty() ? default_model_path(arguments) : arguments.output;
   if (path == "-") misuse("-o needs a file: the summary goes to standard output.");
   if (arguments.output.empty() && !arguments.force && fs::exists(path)) {
-    fail("{} is already there. Pass --force to replace it, or -o to name another file.",
-         printable(path));
+    throw Error(printable(path) +
+                " is already there. Pass --force to replace it, or -o to name another file.");
   }
   check_outputs(arguments,
                 {path, arguments.history_file, arguments.report, arguments.training.checkpoint});
@@ -51,7 +50,8 @@ void run_train(Arguments& arguments) {
   if (!arguments.history_file.empty())
     write_file(arguments.history_file, history_csv(model.summary().history));
   if (!arguments.report.empty())
-    write_file(arguments.report, to_html(inspect(model, input.table), true));
+    write_file(arguments.report,
+               to_html(inspect(model, input.table, {.threads = arguments.training.threads}), true));
   warn(model.summary().warnings);
   print(arguments.json ? json_of(model) : to_text(model) + '\n' + saved(path));
 }
@@ -67,13 +67,13 @@ void run_predict(Arguments& arguments) {
   check_outputs(arguments, {arguments.output});
   arguments.predicting.json = arguments.json;
   const std::string output = arguments.output.empty() ? "-" : arguments.output;
-  warn(Model::load(arguments.model)
-           .predict_file(arguments.file, output, arguments.predicting, arguments.reading));
+  warn(load_model(arguments).predict_file(arguments.file, output, arguments.predicting,
+                                          arguments.reading));
 }
 
 void run_evaluate(Arguments& arguments) {
   check_outputs(arguments, {arguments.report});
-  const Model model = Model::load(arguments.model);
+  const Model model = load_model(arguments);
   const Scores scores =
       model.evaluate_file(arguments.file, arguments.predicting, arguments.reading);
   warn(scores.warnings);
@@ -83,7 +83,7 @@ void run_evaluate(Arguments& arguments) {
 
 void run_describe(Arguments& arguments) {
   const Table table = read_table(arguments.file, arguments.reading);
-  const Description description = describe(table);
+  const Description description = describe(table, arguments.reading.threads);
   warn(description.warnings);
   print(arguments.json ? json_of(table, description) : to_text(table, description));
 }
@@ -91,7 +91,7 @@ void run_describe(Arguments& arguments) {
 void run_export(Arguments& arguments) {
   check_outputs(arguments, {arguments.output});
   std::string text = fmt::format("Wrote {}.\n", printable(arguments.output));
-  for (const std::string& note : export_model(Model::load(arguments.model), arguments.output))
+  for (const std::string& note : export_model(load_model(arguments), arguments.output))
     text += "  " + note + '\n';
   print(text);
 }

@@ -8,10 +8,6 @@
 #include <cmath>
 #include <cstdio>
 
-#include "base/files.h"
-#include "base/text.h"
-#include "report/format.h"
-
 namespace saltus::cli {
 namespace {
 
@@ -32,7 +28,7 @@ std::size_t terminal_width() {
 
 void print(const std::string& text) { write_file("-", text); }
 
-void warn(const std::vector<std::string>& warnings) {
+void warn(const Messages& warnings) {
   for (const std::string& warning : warnings)
     fmt::print(stderr, "warning: {}\n", printable(warning));
 }

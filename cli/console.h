@@ -1,17 +1,24 @@
 // Text for a person at a terminal.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstddef>
 #include <string>
 #include <vector>
 
-#include "saltus/options.h"
+#include "saltus/saltus.h"
 
 namespace saltus::cli {
 
+template <class... Args>
+[[noreturn]] void misuse(fmt::format_string<Args...> format, Args&&... args) {
+  throw UsageError(fmt::format(format, std::forward<Args>(args)...));
+}
+
 /// To standard output. Throws if that fails.
 void print(const std::string& text);
-void warn(const std::vector<std::string>& warnings);
+void warn(const Messages& warnings);
 
 /// A progress bar on standard error, if that is a terminal. It is wiped at the end.
 class ProgressBar {

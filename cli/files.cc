@@ -1,8 +1,5 @@
 #include "files.h"
 
-#include "base/text.h"
-#include "train/checks.h"
-
 namespace saltus::cli {
 
 void check_outputs(const Arguments& arguments, const std::vector<std::string>& outputs) {
@@ -17,11 +14,18 @@ void check_outputs(const Arguments& arguments, const std::vector<std::string>& o
   }
 }
 
+Model load_model(const Arguments& arguments) {
+  const Model model = Model::load(arguments.model);
+  return arguments.predicting.threshold ? model.with_threshold(*arguments.predicting.threshold)
+                                        : model;
+}
+
 TrainingInput::TrainingInput(Arguments& arguments) : bar(arguments.training, arguments.quiet) {
   TrainOptions& options = arguments.training;
   check_ranges(options);
-  arguments.reading.threads = options.threads;
-  for (const std::string& item : options.target) append(arguments.reading.wanted, split(item, ','));
+  options.started = std::chrono::steady_clock::now();
+  for (const std::string& item : options.target)
+    std::ranges::copy(split(item, ','), std::back_inserter(arguments.reading.wanted));
   table = read_table(arguments.file, arguments.reading);
   if (!arguments.validation_file.empty()) {
     ReadOptions reading = arguments.reading;  // line numbers belong to the first file

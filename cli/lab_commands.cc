@@ -1,9 +1,7 @@
 #include <algorithm>
 
-#include "base/fail.h"
 #include "commands.h"
 #include "files.h"
-#include "table/lookup.h"
 
 namespace saltus::cli {
 namespace {
@@ -44,29 +42,31 @@ void run_compare(Arguments& arguments) {
 
 void run_inspect(Arguments& arguments) {
   check_outputs(arguments, {arguments.report});
-  const Model model = Model::load(arguments.model);
-  const Inspection inspection = arguments.file.empty()
-                                    ? inspect(model)
-                                    : inspect(model, model.read(arguments.file, arguments.reading));
+  const Model model = load_model(arguments);
+  const Inspection inspection =
+      arguments.file.empty()
+          ? inspect(model)
+          : inspect(model, model.read(arguments.file, arguments.reading), arguments.predicting);
   if (inspection.scores) warn(inspection.scores->warnings);
   present(arguments, inspection);
 }
 
 void run_explain(Arguments& arguments) {
   if (arguments.row < 1) misuse("--row counts the data rows from 1.");
-  const Model model = Model::load(arguments.model);
+  const Model model = load_model(arguments);
   const Names& targets = arguments.training.target;
   const std::size_t target =
-      targets.empty() ? 0 : select_columns(targets, model.targets(), "--target")[0];
-  const Explanation explanation =
-      explain(model, model.read(arguments.file, arguments.reading), arguments.row - 1, target);
+      targets.empty() ? 0 : select_columns(targets, model.targets(), "target")[0];
+  const Explanation explanation = explain(model, model.read(arguments.file, arguments.reading),
+                                          arguments.row - 1, target, arguments.predicting);
   print(arguments.json ? json_of(explanation) : to_text(explanation));
 }
 
 void run_activations(Arguments& arguments) {
   check_outputs(arguments, {arguments.report});
   Names names;
-  for (const std::string& item : arguments.names) append(names, split(item, ','));
+  for (const std::string& item : arguments.names)
+    std::ranges::copy(split(item, ','), std::back_inserter(names));
   present(arguments, describe_activations(names, arguments.points,
                                           arguments.training.leaky_slope.value_or(kLeakySlope)));
 }

@@ -8,13 +8,11 @@
 #endif
 
 #include "arguments.h"
-#include "base/files.h"
-#include "base/text.h"
 
 namespace {
 
 void end_cleanly(int signal) {
-  saltus::OutputFile::discard_pending();
+  saltus::discard_unfinished_file();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }

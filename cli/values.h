@@ -1,31 +1,39 @@
 // An option's value from its text, and the placeholder that stands for it in help.
 #pragma once
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 #include <concepts>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/fail.h"
-#include "saltus/table.h"
-#include "table/cells.h"
+#include "console.h"
 
 namespace saltus::cli {
+
+inline std::optional<double> number_in(const std::string& text) {
+  double value = 0;
+  const auto result = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  const bool is_number = result.ec == std::errc() && result.ptr == text.data() + text.size();
+  return is_number && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
 
 inline void parse(const std::string& text, std::string& value) { value = text; }
 inline void parse(const std::string& text, Names& values) { values.push_back(text); }
 
 inline void parse(const std::string& text, bool& value) {
-  const std::string key = near_key(text);
-  if (key != "0" && key != "1") misuse("{} is not yes or no.", quote(text));
-  value = key == "1";
+  value = position_of(text, spellings("no", "yes", "false", "true", "0", "1", "n", "y", "f", "t")) %
+              2 ==
+          1;
 }
 
 inline void parse(const std::string& text, double& value) {
-  if (!parse_bare_number(text, '.', value)) misuse("{} is not a number.", quote(text));
+  if (!number_in(text)) misuse("{} is not a number.", quote(text));
+  value = *number_in(text);
 }
 
 template <std::integral T>

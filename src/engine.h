@@ -14,6 +14,7 @@
 #include "base/rows.h"
 #include "base/workers.h"
 #include "network/network.h"
+#include "saltus/mlp.h"
 
 namespace saltus {
 
@@ -51,12 +52,12 @@ struct Objective {
 };
 
 /// Multipliers of the learning rate and the weight decay for one block of parameters.
-struct BlockPace {
+struct BlockRates {
   double rate = 1;
   double decay = 1;
 };
 
-struct Descent {
+struct OptimizerSettings {
   Optimizer optimizer = Optimizer::adam;
   double momentum = 0.9;
   bool nesterov = false;
@@ -64,38 +65,35 @@ struct Descent {
   double epsilon = 1e-8;
   double clip = 0;
   std::size_t batch_size = 1;
-  bool alone = true;  // no other network trains beside it, so batches are cut up for threads
-  std::vector<BlockPace> blocks{};  // as blocks_of; if empty, one rate, and only weights decay
+  bool alone = true;  // no other network trains at the same time, so threads share each batch
+  std::vector<BlockRates> blocks{};  // as blocks_of; if empty, one rate, and only weights decay
 };
 
-struct Pace {
+/// The learning rate, weight decay and dropout of one step.
+struct StepRates {
   double rate = 0;
   double decay = 0;
   double dropout = 0;
 };
 
+/// A pass over some rows, a batch at a time.
 struct Epoch {
   RowSpan order;
-  std::function<Pace(std::uint64_t step)> pace;
+  std::function<StepRates(std::uint64_t step)> rates;
   Random random{0};                     // for dropout
   std::function<bool()> should_stop{};  // polled every few milliseconds
-  bool measures = false;
+  bool records_gradients = false;
 };
 
 struct EpochResult {
   double loss = 0;  // the mean over the rows seen; not finite if training diverged
   bool complete = true;
-  std::vector<double> gradients{};  // if measured: each layer's RMS at the first step
+  std::vector<double> gradients{};  // if recorded: each layer's RMS at the first step
 };
 
-/// All that training needs to go on, in the order of blocks_of. Empty moments are zeros.
+/// All that training needs to go on, in the order of blocks_of.
 template <class T>
-struct LearnerState {
-  std::vector<T> parameters{};
-  std::vector<T> first_moments{};
-  std::vector<T> second_moments{};
-  std::uint64_t steps = 0;
-};
+using LearnerState = MlpState<T>;
 
 /// One network in training.
 template <class T>
@@ -133,14 +131,14 @@ class Predictor {
                        std::size_t layer, T* out, Scratch& scratch) const = 0;
 };
 
-/// An epoch for one network, and then its loss on the `judged` rows, if there are any.
-struct Lesson {
+/// An epoch for one network, and then its loss on the `validation` rows, if there are any.
+struct EpochJob {
   Learner<float>* learner = nullptr;
   Examples<float> examples{};
   Epoch epoch{};
-  RowSpan judged{};
+  RowSpan validation{};
   EpochResult result{};
-  double judged_loss = 0;
+  double validation_loss = 0;
 };
 
 /// A device. It works in float, on dense rows.
@@ -149,17 +147,16 @@ class Engine {
   virtual ~Engine() = default;
 
   virtual std::unique_ptr<Learner<float>> learner(const Shape& shape, const Objective& objective,
-                                                  const Descent& descent,
+                                                  const OptimizerSettings& settings,
                                                   const LearnerState<float>& start) const = 0;
   virtual std::unique_ptr<Predictor<float>> predictor(const Shape& shape,
                                                       std::span<const float> parameters) const = 0;
-  /// Gives the lessons side by side, to learners that it made. No result depends on the others.
-  virtual void teach(std::span<Lesson> lessons, Workers& workers) const = 0;
+  /// Runs the jobs at the same time, on learners that it made. No result depends on the others.
+  virtual void train_epochs(std::span<EpochJob> jobs, Workers& workers) const = 0;
 
-  /// How many lessons keep it busy. At 1, threads do better to teach apart than to wait for
-  /// each other at each epoch.
-  virtual std::size_t lessons_at_once() const = 0;
-  /// How many rows repay a call to a predictor.
+  /// How many jobs it takes to keep the device busy. At 1, each thread can train on its own.
+  virtual std::size_t jobs_at_once() const = 0;
+  /// How many rows a call to a predictor should have, to be efficient.
   virtual std::size_t rows_at_once() const = 0;
 };
 
@@ -174,7 +171,8 @@ inline const Engine& engine_of(Device device) {
 
 template <class T>
 std::unique_ptr<Learner<T>> make_learner(const Shape& shape, const Objective& objective,
-                                         const Descent& descent, const LearnerState<T>& start);
+                                         const OptimizerSettings& settings,
+                                         const LearnerState<T>& start);
 
 template <class T>
 std::unique_ptr<Predictor<T>> make_predictor(const Shape& shape, std::span<const T> parameters);
@@ -182,7 +180,24 @@ std::unique_ptr<Predictor<T>> make_predictor(const Shape& shape, std::span<const
 /// An activation's value and derivative at each of `points`, as the networks compute them.
 template <class T>
 void evaluate_activation(Activation activation, double leaky_slope, std::span<const T> points,
-                         std::span<T> values, std::span<T> slopes);
+                         std::span<T> values, std::span<T> derivatives);
+
+constexpr std::size_t kLeastCellColumns = 4;
+
+/// At least kLeastCellColumns adjacent columns of a row-major matrix, and each one's scaling.
+template <class T>
+struct Cells {
+  const T* first = nullptr;
+  std::ptrdiff_t stride = 0;
+  std::size_t rows = 0, columns = 0;
+  const double *centres = nullptr, *gains = nullptr, *lows = nullptr, *highs = nullptr;
+  bool squashes = false;
+};
+
+/// Writes z = (cell - centre) × gain, perhaps squashed, with vector instructions. True if each z is
+/// strictly between its column's low and high.
+template <class T>
+bool standardise(const Cells<T>& cells, float* out, std::size_t out_stride);
 
 /// The vector instructions in use, such as "AVX2".
 std::string instruction_set();

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 file(GLOB test_sources CONFIGURE_DEPENDS core/*.cc)
 add_executable(saltus_tests ${test_sources})
-target_link_libraries(saltus_tests PRIVATE saltus_core GTest::gmock_main)
+target_link_libraries(saltus_tests PRIVATE saltus_internal GTest::gmock_main)
 target_compile_options(saltus_tests PRIVATE $<$<CONFIG:Release>:-O1>)  # compiles in half the time
 
 # Linked only with libFuzzer (./dev fuzz); otherwise just compiled, so that they stay in step.
@@ -13,5 +13,5 @@ foreach(name table model)
   else()
     add_library(fuzz_${name} OBJECT fuzz/${name}.cc)
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE saltus_core)
+  target_link_libraries(fuzz_${name} PRIVATE saltus_internal)
 endforeach()

@@ -39,6 +39,10 @@ constexpr bool has_threshold(Task task) { return task == Task::binary || task ==
 /// Whether a row gets one label among several.
 constexpr bool is_one_choice(Task task) { return task == Task::binary || task == Task::multiclass; }
 
+constexpr Activation output_for_classes(Task task) {
+  return task == Task::multiclass ? Activation::softmax : Activation::sigmoid;
+}
+
 enum class Loss { cross_entropy, squared, absolute, huber, poisson, quantile };
 constexpr auto names_of(Loss /*tag*/) {
   return spellings("cross_entropy", "squared", "absolute", "huber", "poisson", "quantile");

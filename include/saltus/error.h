@@ -2,13 +2,21 @@
 
 #include <stdexcept>
 #include <string>
+#include <utility>
+
+#include "saltus/message.h"
 
 namespace saltus {
 
 /// Every failure. The message gives the place, the value and the remedy.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(Message message) : runtime_error(message), message_(std::move(message)) {}
+  /// The text of `what`, with the options that it names.
+  const Message& message() const { return message_; }
+
+ private:
+  Message message_;
 };
 
 /// The call is wrong: an option is out of range, or names something that is not there.

@@ -56,7 +56,7 @@ struct Inspection {
 };
 
 Inspection inspect(const Model& model);
-Inspection inspect(const Model& model, const Table& table);
+Inspection inspect(const Model& model, const Table& table, const PredictOptions& options = {});
 
 struct Explanation {
   struct Cell {
@@ -82,8 +82,8 @@ struct Explanation {
 };
 
 /// `row` counts from 0, and `target` chooses among several.
-Explanation explain(const Model& model, const Table& table, std::size_t row,
-                    std::size_t target = 0);
+Explanation explain(const Model& model, const Table& table, std::size_t row, std::size_t target = 0,
+                    const PredictOptions& options = {});
 
 struct CompareOptions {
   int seeds = 3;
@@ -116,7 +116,7 @@ struct Comparison {
   std::vector<Contender> results{};  ///< Best first.
   std::string recommendation{};
   std::string command{};  ///< To train the winner; the command line fills it in.
-  std::vector<std::string> warnings{};
+  Messages warnings{};
 };
 
 /// Trains the same network with each of `options.activation`, or with six common ones.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "saltus/results.h"
+#include "saltus/source.h"
 
 namespace saltus {
 
@@ -37,12 +38,25 @@ class Model {
 
   Task task() const;
   Names targets() const;
-  /// The columns that prediction needs.
+  /// The columns that prediction needs, in the training table's order, and the kind of each.
   Names features() const;
+  std::vector<Kind> feature_kinds() const;
+  /// All of the training table's columns but the targets and weights, whether used or not.
+  Names columns() const;
+  /// False if the training table had no header, so that its columns go by position.
+  bool has_names() const;
   /// Sorted, and spelled as in the training table; none for a regression.
   const std::vector<std::string>& labels(std::size_t target = 0) const;
+  /// Whether the labels were numbers, and not text that looks like them.
+  bool has_numeric_labels(std::size_t target = 0) const;
   /// The options it was trained with, the recipe's among them. After a search, the first winner's.
   const TrainOptions& options() const;
+  /// Only the options that the user gave, for training and for the table's columns. With these,
+  /// training again on the same rows gives the same model.
+  const TrainOptions& given_options() const;
+  const ReadOptions& given_reading() const;
+  /// The same model with another threshold, which its file, exports and reports then have too.
+  Model with_threshold(double threshold) const;
   /// Only from the best recipe.
   const std::optional<Search>& search() const;
   /// Empty in a loaded model.
@@ -52,6 +66,8 @@ class Model {
 
   /// Reads a file, each column as the kind that it had in training.
   Table read(const std::filesystem::path& path, const ReadOptions& options = {}) const;
+  Table read(Source& source) const;
+
   Predictions predict(const Table& table, const PredictOptions& options = {}) const;
   Scores evaluate(const Table& table, const PredictOptions& options = {}) const;
   /// The outputs of a hidden layer (from 0), as [rows, units]; an ensemble's stand side by side.
@@ -66,6 +82,10 @@ class Model {
                                         const ReadOptions& reading = {}) const;
   Scores evaluate_file(const std::filesystem::path& input, const PredictOptions& options = {},
                        const ReadOptions& reading = {}) const;
+  /// The same two for any source. With `raw`, cells that a spreadsheet would run get no guard.
+  std::vector<std::string> predict_file(Source& input, const std::filesystem::path& output,
+                                        const PredictOptions& options = {}, bool raw = false) const;
+  Scores evaluate(Source& input, const PredictOptions& options = {}) const;
 
   /// For Saltus's own use.
   const ModelData& data() const { return *data_; }

@@ -81,14 +81,14 @@ void visit_scores(S& scores, Visit&& visit) {
 struct Finding {
   std::string kind{};  ///< Such as "dead_units".
   std::string message{};
-  std::string remedy{};
+  Message remedy{};
   bool serious = false;
 };
 
 /// A trial whose networks are in the model.
 struct Winner {
   std::size_t trial = 0;   ///< Trial 0 has the standard recipe's settings.
-  TrainOptions options{};  ///< Only those of visit_drawn_options.
+  TrainOptions options{};  ///< Only those that a search draws.
   std::optional<double> loss{};
 };
 
@@ -116,7 +116,7 @@ struct Summary {
   Scores baseline{};  ///< Of a constant guess, on the same rows.
   std::vector<Finding> findings{};
   std::vector<EpochReport> history{};
-  std::vector<std::string> warnings{};
+  Messages warnings{};
   double seconds = 0;
 };
 

@@ -6,9 +6,13 @@
 
 #include "saltus/error.h"
 #include "saltus/exchange.h"
+#include "saltus/files.h"
 #include "saltus/lab.h"
+#include "saltus/mlp.h"
 #include "saltus/model.h"
 #include "saltus/report.h"
 #include "saltus/row_predictor.h"
+#include "saltus/source.h"
 #include "saltus/table.h"
+#include "saltus/text.h"
 #include "saltus/train.h"

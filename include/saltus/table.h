@@ -9,11 +9,13 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "saltus/choices.h"
+#include "saltus/message.h"
 
 namespace saltus {
 
@@ -30,15 +32,23 @@ struct Names : std::vector<std::string> {
 class Numbers {
  public:
   Numbers() = default;
-  Numbers(std::vector<double> values)
-      : owned_(std::make_shared<const std::vector<double>>(std::move(values))),
-        doubles_(owned_->data()),
-        size_(owned_->size()) {}
-  /// These two borrow `size` values, `stride` elements apart, which must outlive the column.
-  Numbers(const double* first, std::size_t size, std::ptrdiff_t stride)
-      : doubles_(first), size_(size), stride_(stride) {}
-  Numbers(const float* first, std::size_t size, std::ptrdiff_t stride)
-      : floats_(first), size_(size), stride_(stride) {}
+  Numbers(std::vector<double> values) : Numbers(owning(std::move(values))) {}
+
+  /// These two borrow `size` values, `stride` elements apart, which must outlive the column unless
+  /// `owner` keeps them.
+  Numbers(const double* first, std::size_t size, std::ptrdiff_t stride,
+          std::shared_ptr<const void> owner = {})
+      : owner_(std::move(owner)), doubles_(first), size_(size), stride_(stride) {}
+  Numbers(const float* first, std::size_t size, std::ptrdiff_t stride,
+          std::shared_ptr<const void> owner = {})
+      : owner_(std::move(owner)), floats_(first), size_(size), stride_(stride) {}
+
+  /// Takes over floats or doubles.
+  template <class T>
+  static Numbers owning(std::vector<T> values) {
+    const auto owned = std::make_shared<const std::vector<T>>(std::move(values));
+    return {owned->data(), owned->size(), 1, owned};
+  }
 
   std::size_t size() const { return size_; }
   /// The first value, as whichever type they have; the other is null.
@@ -51,7 +61,7 @@ class Numbers {
   }
 
  private:
-  std::shared_ptr<const std::vector<double>> owned_;
+  std::shared_ptr<const void> owner_;
   const double* doubles_ = nullptr;
   const float* floats_ = nullptr;
   std::size_t size_ = 0;
@@ -66,13 +76,35 @@ struct Column {
   std::vector<std::string> categories{};      ///< Each stands once.
   std::map<double, std::string> spellings{};  ///< How a file wrote its few distinct numbers.
   std::string format{};                       ///< The decimal mark or date format that was found.
-  std::string reason{};                       ///< Why the column is ignored.
+  Message reason{};                           ///< Why the column is ignored.
   bool declared = false;  ///< The user gave the kind, so it is never taken for an identifier.
+  /// The exact size of each of `numbers`, if they are integers and some are too long for a double.
+  std::vector<std::uint64_t> magnitudes{};
 };
 
 Column number_column(std::string name, std::vector<double> values);
+/// For int64_t and uint64_t, which stay exact. `missing` is empty, or has a flag for each value.
+template <class T>
+Column integer_column(std::string name, std::span<const T> values,
+                      std::span<const std::uint8_t> missing = {});
 /// An empty string is a missing value.
 Column category_column(std::string name, const std::vector<std::string>& values);
+/// From each row's position in `texts`, or -1. The texts may repeat.
+Column category_column(std::string name, std::vector<std::string> texts,
+                       std::vector<std::int32_t> codes);
+
+/// All are optional: the layout and each column's kind are found from the file.
+/// read_options.def lists them.
+struct ReadOptions {
+#define SALTUS_READ_OPTION(name, type, ...) type name{};
+#include "saltus/read_options.def"
+
+  /// Columns that will be asked for by name, which helps to tell a header from data.
+  Names wanted{};
+  int threads = 0;
+  /// Polled while reading; on true, Interrupted is thrown.
+  std::function<bool()> interrupted{};
+};
 
 /// Where a table came from, and how the file was laid out.
 struct Origin {
@@ -80,7 +112,7 @@ struct Origin {
   char separator = ',';
   bool has_header = true;
   std::size_t skipped_lines = 0;
-  Names missing{};                             ///< The user's own spellings of a missing value.
+  ReadOptions reading{};                       ///< The options that were given for its columns.
   std::map<std::size_t, std::size_t> lines{};  ///< Row to line, where they do not run on by one.
 };
 
@@ -92,44 +124,11 @@ struct Table {
   std::vector<std::string> warnings{};
 };
 
-/// All are optional: the layout and each column's kind are found from the file.
-struct ReadOptions {
-  std::string encoding{};
-  std::string separator{};
-  std::string decimal{};
-  std::string date_format{};
-  std::optional<bool> header{};
-  std::optional<int> skip_lines{};
-  std::vector<int> drop_lines{};
-  std::vector<int> keep_lines{};
-  Names missing{};
-  Names ignore{};
-  Names category{};
-  Names number{};
-  bool raw = false;
-  /// Columns that will be asked for by name, which helps to tell a header from data.
-  Names wanted{};
-  int threads = 0;
-  /// Polled while reading; on true, Interrupted is thrown.
-  std::function<bool()> interrupted{};
-};
-
 /// Calls `visit(name, field, help)` for each reading option.
 template <class Options, class Visit>
 void visit_read_options(Options& o, Visit&& visit) {
-  visit("encoding", o.encoding, "The file's text encoding, if not UTF-8: latin1, cp1252, utf-16");
-  visit("separator", o.separator, "The character between fields, or 'tab' or 'space'");
-  visit("decimal", o.decimal, "The decimal mark: . or ,");
-  visit("date_format", o.date_format, "How dates are written, such as %d/%m/%Y");
-  visit("header", o.header, "Whether the first row names the columns");
-  visit("skip_lines", o.skip_lines, "Lines to pass over at the top of the file");
-  visit("drop_lines", o.drop_lines, "Numbers of lines to leave out, such as units or totals");
-  visit("keep_lines", o.keep_lines, "Numbers of lines that look like totals but are data");
-  visit("missing", o.missing, "More spellings of a missing value, such as -999");
-  visit("ignore", o.ignore, "Columns to leave out");
-  visit("category", o.category, "Columns to read as categories");
-  visit("number", o.number, "Columns to read as numbers");
-  visit("raw", o.raw, "Neither add nor remove the ' that stops a spreadsheet running a cell");
+#define SALTUS_READ_OPTION(name, type, scope, help) visit(#name, o.name, help);
+#include "saltus/read_options.def"
 }
 
 /// Reads a delimited text file, gzipped or not. The path "-" is standard input.
@@ -143,19 +142,25 @@ Table interpret(Table table, const ReadOptions& options = {});
 Table read_like(const Table& table, const std::filesystem::path& path,
                 const ReadOptions& options = {});
 
+/// The columns that the value of an `option` means. Each item is a name, a position from 1, or
+/// several of those joined by commas. Throws a UsageError for one that is not among `names`.
+std::vector<std::size_t> select_columns(const std::vector<std::string>& items,
+                                        const std::vector<std::string>& names,
+                                        const std::string& option);
+
 /// How training would treat a column.
 struct ColumnReport {
   std::string name;
   Kind kind = Kind::ignored;
   std::size_t missing = 0;
-  std::string detail;  ///< Its range, its categories, or why it is ignored.
+  Message detail;  ///< Its range, its categories, or why it is ignored.
 };
 
 struct Description {
   std::vector<ColumnReport> columns;
-  std::vector<std::string> warnings;
+  Messages warnings;
 };
 
-Description describe(const Table& table);
+Description describe(const Table& table, int threads = 0);
 
 }  // namespace saltus

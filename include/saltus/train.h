@@ -10,7 +10,8 @@ namespace saltus {
 /// Without a target, a table that had no header is trained on its last column.
 Model train(const Table& table, const TrainOptions& options);
 
-/// Begins one network with a single epoch on `chunk`, which also fixes the scaling and categories.
+/// Begins one network with a single epoch on `chunk`. The first chunks fix the scaling and the
+/// categories.
 /// `classes` declares labels that the chunk may lack. The default recipe is `plain`.
 Model partial_fit(const Table& chunk, const TrainOptions& options, const Names& classes = {});
 /// A model that has had one more epoch, on `chunk`. Of the options, only `learning_rate`,
@@ -21,7 +22,7 @@ struct CrossValidation {
   Task task = Task::regression;
   Scores mean;  ///< The main scores, averaged over the folds.
   std::vector<Scores> folds;
-  std::vector<std::string> warnings;
+  Messages warnings;
 };
 
 /// Trains with `options` once for each fold, and scores the rows that it left out.

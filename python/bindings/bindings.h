@@ -12,7 +12,13 @@
 #include <vector>
 
 #include "saltus/saltus.h"
-#include "train/train.h"
+
+namespace saltus::python {
+
+/// The message with its options as keyword arguments.
+std::string with_keywords(const Message& message);
+
+}  // namespace saltus::python
 
 // In Python a choice is its name, and Names are a list.
 namespace nanobind::detail {
@@ -46,19 +52,22 @@ namespace nb = nanobind;
 void bind_tables(nb::module_& module);
 void bind_models(nb::module_& module);
 void bind_lab(nb::module_& module);
-void bind_engine(nb::module_& module);
+void bind_mlp(nb::module_& module);
+void bind_options(nb::module_& module);
 void bind_rows(nb::module_& module);
 void bind_search(nb::module_& module);
 
-/// Passes each round to a Python function, which must outlive the result; empty for None.
-Dispatch dispatch_through(const nb::object& function);
+/// Passes each queue to a Python function, which must outlive the result; empty for None.
+std::function<void(FitQueue&)> dispatch_through(const nb::object& function);
 
 /// True once a signal handler has raised, as on Ctrl-C. It takes the GIL, but only now and then.
 std::function<bool()> signal_watch();
 
 TrainOptions train_options(const nb::dict& values);
 ReadOptions read_options(const nb::dict& values);
-nb::dict options_dict(const TrainOptions& options);
+PredictOptions predict_options(const nb::dict& values);
+nb::dict options_dict(const TrainOptions& options, const ReadOptions& reading = {});
+std::vector<std::string> with_keywords(const Messages& messages);
 
 template <class Work>
 auto without_gil(const Work& work) {

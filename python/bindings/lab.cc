@@ -14,23 +14,35 @@ nb::tuple views_of(const Work& work) {
   }
 }
 
+Inspection inspection_of(const Model& model, const Table* table, const PredictOptions& options) {
+  Inspection result = table != nullptr ? inspect(model, *table, options) : inspect(model);
+  for (Finding& finding : result.findings) finding.remedy = with_keywords(finding.remedy);
+  return result;
+}
+
 }  // namespace
 
 void bind_lab(nb::module_& module) {
   using namespace nb::literals;
   module.def(
       "inspect",
-      [](const Model& model, const Table* table) {
-        return views_of([&] { return table != nullptr ? inspect(model, *table) : inspect(model); });
+      [](const Model& model, const Table* table, const nb::dict& run) {
+        const PredictOptions options = predict_options(run);
+        return views_of([&] { return inspection_of(model, table, options); });
       },
-      "model"_a, "table"_a.none());
-  module.def("explain",
-             [](const Model& model, const Table& table, std::size_t row, std::size_t target) {
-               return views_of([&] { return explain(model, table, row, target); });
-             });
+      "model"_a, "table"_a.none(), "run"_a);
+  module.def("explain", [](const Model& model, const Table& table, std::size_t row,
+                           std::size_t target, const nb::dict& run) {
+    const PredictOptions options = predict_options(run);
+    return views_of([&] { return explain(model, table, row, target, options); });
+  });
   module.def("compare", [](const Table& table, const nb::dict& values, int seeds, int sample) {
     const TrainOptions options = train_options(values);
-    return views_of([&] { return compare(table, options, {seeds, sample}); });
+    return views_of([&] {
+      Comparison result = compare(table, options, {seeds, sample});
+      result.warnings = with_keywords(result.warnings);
+      return result;
+    });
   });
   module.def("describe_activations",
              [](const Names& names, const std::vector<double>& points, double leaky_slope) {

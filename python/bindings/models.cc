@@ -2,7 +2,6 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "bindings.h"
-#include "model/model_data.h"
 
 namespace saltus::python {
 namespace {
@@ -35,17 +34,23 @@ Model fit(const Table& table, const nb::dict& values, const Table* validation,
       return answer.is_none() || nb::bool_(answer);
     };
   }
-  const Dispatch dispatch = dispatch_through(cluster);
-  return without_gil([&] { return train_each({&table, 1}, options, dispatch)[0]; });
+  options.dispatch = dispatch_through(cluster);
+  return without_gil([&] { return train(table, options); });
 }
 
-nb::tuple predict(const Model& model, const Table& table, std::optional<double> threshold,
-                  const nb::dict& run) {
-  const TrainOptions given = train_options(run);
-  const PredictOptions options{.threshold = threshold,
-                               .threads = given.threads,
-                               .interrupted = given.interrupted,
-                               .device = given.device};
+// The parts of the summary that name options: its warnings, its findings' remedies, and why columns
+// are ignored.
+nb::tuple advice(const Model& model) {
+  Messages remedies;
+  Messages reasons;
+  for (const Finding& finding : model.summary().findings) remedies.push_back(finding.remedy);
+  for (const ColumnReport& column : model.summary().ignored) reasons.push_back(column.detail);
+  return nb::make_tuple(with_keywords(model.summary().warnings), with_keywords(remedies),
+                        with_keywords(reasons));
+}
+
+nb::tuple predict(const Model& model, const Table& table, const nb::dict& run) {
+  const PredictOptions options = predict_options(run);
   Predictions result = without_gil([&] { return model.predict(table, options); });
   return nb::make_tuple(to_array(std::move(result.values), {result.rows, result.targets}),
                         to_array(std::move(result.probabilities), {result.rows, result.classes}),
@@ -58,15 +63,6 @@ nb::object hidden(const Model& model, const Table& table, std::size_t layer) {
   return to_array(std::move(values), {table.rows, units});
 }
 
-// Every column of X in training, used or not.
-Names inputs(const Model& model) {
-  Names names;
-  for (const SchemaColumn& column : model.data().schema.columns) {
-    if (!column.is_target && !column.is_weight) names.push_back(column.name);
-  }
-  return names;
-}
-
 }  // namespace
 
 void bind_models(nb::module_& module) {
@@ -75,17 +71,21 @@ void bind_models(nb::module_& module) {
   nb::class_<Model>(module, "Model")
       .def_prop_ro("task", &Model::task)
       .def_prop_ro("targets", &Model::targets)
-      .def_prop_ro("inputs", inputs)
-      .def_prop_ro("named", [](const Model& model) { return model.data().schema.has_header; })
-      .def_prop_ro("missing", [](const Model& model) { return model.data().schema.missing; })
+      .def_prop_ro("inputs", &Model::columns)
+      .def_prop_ro("named", &Model::has_names)
+      .def_prop_ro("given",
+                   [](const Model& model) {
+                     return options_dict(model.given_options(), model.given_reading());
+                   })
+      .def_prop_ro("advice", advice)
       .def_prop_ro("options", [](const Model& model) { return options_dict(model.options()); })
       .def_prop_ro("summary", [](const Model& model) { return json_of(model); })
       .def_prop_ro("history", history)
-      .def_prop_ro(
-          "has_numeric_labels",
-          [](const Model& model) { return model.data().target.columns[0].has_numeric_labels; })
+      .def_prop_ro("has_numeric_labels",
+                   [](const Model& model) { return model.has_numeric_labels(); })
+      .def("with_threshold", &Model::with_threshold)
       .def("labels", &Model::labels)
-      .def("predict", predict, "table"_a, "threshold"_a.none(), "run"_a)
+      .def("predict", predict)
       .def("hidden", hidden)
       .def("export", export_model, unlocked)
       .def("save", &Model::save, unlocked)

@@ -1,5 +1,4 @@
-#include "base/clock.h"
-#include "base/cores.h"
+#include <chrono>
 #include "bindings.h"
 
 namespace saltus::python {
@@ -13,18 +12,39 @@ void raise_in_python(const std::exception_ptr& exception, void* /*payload*/) {
   } catch (const FileError& error) {
     PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code(), error.what()).ptr());
   } catch (const Error& error) {
-    const nb::object reword = nb::module_::import_("saltus._messages").attr("reword");
-    PyErr_SetObject(PyExc_ValueError, reword(error.what()).ptr());
+    PyErr_SetString(PyExc_ValueError, with_keywords(error.message()).c_str());
   }
 }
 
 }  // namespace
 
+std::string with_keywords(const Message& message) {
+  return message.spelled([](std::string_view name) {
+    return '`' +
+           std::string(name == "seed"      ? "random_state"
+                       : name == "threads" ? "n_jobs"
+                                           : name) +
+           '`';
+  });
+}
+
+std::vector<std::string> with_keywords(const Messages& messages) {
+  std::vector<std::string> texts;
+  for (const Message& message : messages) texts.push_back(with_keywords(message));
+  return texts;
+}
+
 std::function<bool()> signal_watch() {
-  return [clock = Stopwatch(), due = 0.05, raised = false]() mutable {
-    if (raised || clock.seconds() < due) return raised;
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kGap(50);
+  // Copies of the function share this, so that a fresh copy is not at once due.
+  const auto state =
+      std::make_shared<std::pair<Clock::time_point, bool>>(Clock::now() + kGap, false);
+  return [state] {
+    auto& [due, raised] = *state;
+    if (raised || Clock::now() < due) return raised;
     const nb::gil_scoped_acquire gil;
-    due = clock.seconds() + 0.05;
+    due = Clock::now() + kGap;
     return raised = PyErr_CheckSignals() != 0;
   };
 }
@@ -43,7 +63,8 @@ NB_MODULE(_core, module) {
   bind_tables(module);
   bind_models(module);
   bind_lab(module);
-  bind_engine(module);
+  bind_mlp(module);
+  bind_options(module);
   bind_rows(module);
   bind_search(module);
 }

@@ -1,7 +1,6 @@
 // Options to and from dictionaries, by the lists that declare them.
 #include <fmt/format.h>
 
-#include "base/fail.h"
 #include "bindings.h"
 
 namespace saltus::python {
@@ -27,10 +26,16 @@ auto reader_of(const nb::dict& values) {
   return [&values]<class T>(const char* name, T& field, const char* /*help*/) {
     if (!values.contains(name) || values[name].is_none()) return;
     if (!nb::try_cast(values[name], field)) {
-      misuse("--{} takes {}, not {}.", name, expected(field), nb::repr(values[name]).c_str());
+      throw UsageError(fmt::format("{} takes {}, not {}.", option(name), expected(field),
+                                   printable(nb::repr(values[name]).c_str())));
     }
   };
 }
+
+template <class T>
+constexpr bool kIsList = requires(T list) {
+  list.emplace_back();
+};
 
 }  // namespace
 
@@ -52,17 +57,38 @@ TrainOptions train_options(const nb::dict& values) {
 ReadOptions read_options(const nb::dict& values) {
   ReadOptions options;
   visit_read_options(options, reader_of(values));
+  options.interrupted = signal_watch();
   return options;
 }
 
-nb::dict options_dict(const TrainOptions& options) {
+PredictOptions predict_options(const nb::dict& values) {
+  PredictOptions options{.interrupted = signal_watch()};
+  reader_of(values)("threshold", options.threshold, "");
+  reader_of(values)("threads", options.threads, "");
+  reader_of(values)("device", options.device, "");
+  return options;
+}
+
+nb::dict options_dict(const TrainOptions& options, const ReadOptions& reading) {
   nb::dict values;
-  const auto put = [&](const char* name, const auto& field, const char* /*help*/) {
-    values[name] = field;
+  const auto put = [&]<class T>(const char* name, const T& field, const char* /*help*/) {
+    if (field != T()) values[name] = field;
   };
   visit_model_options(options, put);
-  visit_run_options(options, put);
+  visit_read_options(reading, put);
   return values;
+}
+
+void bind_options(nb::module_& module) {
+  nb::list all;  // of (name, scope, whether it takes a list, help)
+#define SALTUS_READ_OPTION(name, type, scope, help) \
+  all.append(nb::make_tuple(#name, #scope, kIsList<type>, help));
+#define SALTUS_OPTION(name, type, value, range, scope, help) \
+  SALTUS_READ_OPTION(name, type, scope, help)
+#define SALTUS_RUN_OPTION SALTUS_OPTION
+#include "saltus/options.def"
+#include "saltus/read_options.def"
+  module.attr("options") = all;
 }
 
 }  // namespace saltus::python

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "bindings.h"
-#include "model/model_data.h"
 
 namespace saltus::python {
 namespace {
@@ -53,14 +52,14 @@ class View {
 class FewRows {
  public:
   explicit FewRows(const Model& model) : model_(model) {
-    const ModelData& data = model.data();
-    std::vector<std::size_t> positions;
-    for (const SchemaColumn& column : data.schema.columns)
-      positions.push_back(column.is_target || column.is_weight ? 0 : width_++);
-    for (const Feature& feature : data.encoder.features) {
-      columns_.push_back(positions[feature.column]);
-      takes_numbers_ = takes_numbers_ && data.schema.columns[feature.column].kind == Kind::number;
+    const Names all = model.columns();
+    const Names used = model.features();  // in the same order
+    width_ = all.size();
+    for (std::size_t c = 0; c < width_ && columns_.size() < used.size(); ++c) {
+      if (all[c] == used[columns_.size()]) columns_.push_back(c);
     }
+    for (const Kind kind : model.feature_kinds())
+      takes_numbers_ = takes_numbers_ && kind == Kind::number;
     cells_.resize(columns_.size());
   }
 
@@ -69,7 +68,8 @@ class FewRows {
   bool fill(nb::handle array, nb::handle out, bool wants_values) {
     const View rows(array, PyBUF_RECORDS_RO);
     const View result(out, PyBUF_RECORDS);
-    const bool is_float = rows.holds("f", width_);
+    const bool is_float = rows.holds("f", width_) &&
+                          model_.given_reading().missing.empty();  // or it needs their precision
     if (!takes_numbers_ || !(is_float || rows.holds("d", width_))) return false;
     for (std::size_t r = 0; r < rows.rows(); ++r) {
       for (std::size_t f = 0; f < columns_.size(); ++f)

@@ -1,53 +1,77 @@
-// Tables from arrays and lists. Numbers are borrowed, not copied.
-#include "base/fail.h"
+// Tables from arrays and from Arrow streams. Floating-point numbers are borrowed, not copied.
+#include <algorithm>
+
 #include "bindings.h"
+#include "saltus/arrow_abi.h"
 
 namespace saltus::python {
 namespace {
 
 template <class T>
 using Matrix = nb::ndarray<const T, nb::ndim<2>, nb::device::cpu>;
+template <class T>
+using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-void add(Table& table, Column column, std::size_t rows) {
-  if (table.columns.empty()) table.rows = rows;
+void add(Table& table, Column column, bool declared) {
+  if (table.columns.empty()) table.rows = column.numbers.size() + column.codes.size();
+  column.declared = declared;
   table.columns.push_back(std::move(column));
 }
 
 template <class T>
 void add_numbers(Table& table, const Names& names, const Matrix<T>& matrix, Kind kind,
                  bool declared) {
-  if (names.size() != matrix.shape(1))
-    misuse("{} do not fit {}.", counted(names.size(), "name"), counted(matrix.shape(1), "column"));
+  if (names.size() != matrix.shape(1)) throw UsageError("the names do not fit the columns.");
+  const auto owner = std::make_shared<Matrix<T>>(matrix);
   for (std::size_t c = 0; c < names.size(); ++c) {
-    const Numbers numbers(matrix.data() + static_cast<std::ptrdiff_t>(c) * matrix.stride(1),
-                          matrix.shape(0), matrix.stride(0));
-    add(table, {.name = names[c], .kind = kind, .numbers = numbers, .declared = declared},
-        matrix.shape(0));
+    const T* first = matrix.data() + static_cast<std::ptrdiff_t>(c) * matrix.stride(1);
+    add(table, {names[c], kind, {first, matrix.shape(0), matrix.stride(0), owner}}, declared);
   }
 }
 
-// Any object but None stands as its str(), which for NaN, NA and NaT is a spelling of missing.
-void add_texts(Table& table, const std::string& name, const nb::list& cells, bool declared) {
-  std::vector<std::string> texts;
-  texts.reserve(cells.size());
-  for (const nb::handle cell : cells)
-    texts.push_back(cell.is_none() ? "" : nb::cast<std::string>(nb::str(cell)));
-  Column column = without_gil([&] { return category_column(name, texts); });
-  column.declared = declared;
-  add(table, std::move(column), texts.size());
+template <class T>
+void add_integers(Table& table, const std::string& name, const Vector<T>& values,
+                  const Vector<std::uint8_t>& blanks, bool declared) {
+  add(table,
+      integer_column<T>(name, {values.data(), values.size()}, {blanks.data(), blanks.size()}),
+      declared);
 }
 
+void add_texts(Table& table, const std::string& name, std::vector<std::string> texts,
+               const Vector<std::int32_t>& codes, bool declared) {
+  add(table, without_gil([&] {
+        return category_column(name, std::move(texts), {codes.data(), codes.data() + codes.size()});
+      }),
+      declared);
+}
+
+// Labels stay exactly as they are spelled.
 void add_labels(Table& table, const std::string& name, const Names& labels,
-                const nb::ndarray<const std::int32_t, nb::ndim<1>, nb::c_contig>& codes,
-                bool numeric) {
-  add(table,
-      {.name = name,
-       .kind = Kind::category,
-       .codes = {codes.data(), codes.data() + codes.size()},
-       .categories = labels,
-       .format = numeric ? "." : "",
-       .declared = true},
-      codes.size());
+                const Vector<std::int32_t>& codes) {
+  add(table, {name, Kind::category, {}, {codes.data(), codes.data() + codes.size()}, labels}, true);
+}
+
+// For a model, only its columns are read.
+Table read_arrow(const nb::capsule& capsule, const Model* model, const nb::dict& values) {
+  auto* given =
+      static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream"));
+  if (given == nullptr) throw nb::python_error();
+  const auto source = arrow_source(
+      [given](ArrowArrayStream* stream) { std::swap(*stream, *given); }, read_options(values));
+  Table table =
+      without_gil([&] { return model != nullptr ? model->read(*source) : read_table(*source); });
+  table.origin.name = "X";
+  return table;
+}
+
+Names names_of(const Table& table) {
+  Names names;
+  for (const Column& column : table.columns) names.push_back(column.name);
+  return names;
+}
+
+void rename(Table& table, const Names& names) {
+  for (std::size_t c = 0; c < table.columns.size(); ++c) table.columns[c].name = names.at(c);
 }
 
 }  // namespace
@@ -60,16 +84,31 @@ void bind_tables(nb::module_& module) {
              new (table) Table{.origin = {.name = "X", .has_header = named}};
            })
       .def_ro("rows", &Table::rows)
+      .def_prop_rw("names", names_of, rename)
+      .def_prop_rw(
+          "named", [](const Table& table) { return table.origin.has_header; },
+          [](Table& table, bool named) { table.origin.has_header = named; })
       .def("add_numbers", add_numbers<float>, "names"_a, "matrix"_a.noconvert(), "kind"_a,
-           "declared"_a, nb::keep_alive<1, 3>())
+           "declared"_a)
       .def("add_numbers", add_numbers<double>, "names"_a, "matrix"_a.noconvert(), "kind"_a,
-           "declared"_a, nb::keep_alive<1, 3>())
+           "declared"_a)
+      .def("add_integers", add_integers<std::int64_t>, "name"_a, "values"_a.noconvert(), "blanks"_a,
+           "declared"_a)
+      .def("add_integers", add_integers<std::uint64_t>, "name"_a, "values"_a.noconvert(),
+           "blanks"_a, "declared"_a)
       .def("add_texts", add_texts)
       .def("add_labels", add_labels)
+      .def("drop",
+           [](Table& table, const Names& names) {
+             std::erase_if(table.columns, [&](const Column& column) {
+               return std::ranges::count(names, column.name) > 0;
+             });
+           })
       .def("interpret", [](Table& table, const nb::dict& values) {
         const ReadOptions options = read_options(values);
         table = without_gil([&] { return interpret(table, options); });
       });
+  module.def("read_arrow", read_arrow, "stream"_a, "model"_a.none(), "options"_a);
 }
 
 }  // namespace saltus::python

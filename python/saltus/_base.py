@@ -1,7 +1,8 @@
 """Fitting, predicting and saving, whatever the kind of target."""
 
 import json
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -12,22 +13,22 @@ from typing_extensions import Self
 
 from saltus import _core
 from saltus._cluster import Dispatch
-from saltus._messages import reword, warn
-from saltus._options import Options, Path, native_options
+from saltus._options import Path, native_options
 from saltus._report import Report
-from saltus._tables import (
-    Features,
-    label_text,
-    target_names,
-    unused,
-)
-from saltus._threads import thread_count
+from saltus._tables import label_text, target_names, to_table, unused
+from saltus._threads import lock_of, thread_count
+from saltus._values import Values, values_of
 
 FEW_ROWS = 16
 Callback = Callable[[dict[str, Any]], bool | None]
 
 
-class Estimator(Options, BaseEstimator):
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, UserWarning, stacklevel=4)
+
+
+class Estimator(BaseEstimator):
     """What Classifier and Regressor share."""
 
     _model: _core.Model
@@ -49,12 +50,12 @@ class Estimator(Options, BaseEstimator):
         epoch's figures, and ends training by returning False.
         """
         targets = self._check_target(y)
-        table, options, names = self._first_table(X, y, targets, sample_weight)
+        table, options = self._first_table(X, y, targets, sample_weight)
         validation = None
         if X_val is not None or y_val is not None:
-            features = Features(X_val)
-            names = self._names_for(features, names, options["named"])
-            validation = features.table(names, without=options["target"])
+            kinds = {name: options.get(name) for name in ("missing", "decimal", "date_format")}
+            validation = self._match(to_table(X_val, kinds), options["inputs"], table.named)
+            validation.drop(options["target"])
             self._add_targets(validation, options["target"], self._check_target(y_val))
         dispatch = Dispatch.if_chosen() if self.recipe == "best" else None
         return self._adopt(_core.train(table, options, validation, callback, dispatch), targets)
@@ -69,27 +70,25 @@ class Estimator(Options, BaseEstimator):
 
     def save(self, path: Path) -> None:
         """Writes the model file that the command line and C++ use too."""
-        check_is_fitted(self)
-        self._model.save(path)
+        self._current().save(path)
 
     def export(self, path: Path) -> list[str]:
         """Writes ONNX, a C header or JSON, by the path's ending. Returns notes on its use."""
-        check_is_fitted(self)
-        return self._model.export(path)
+        return self._current().export(path)
 
     def inspect(self, X: Any = None, y: Any = None) -> Report:
         """The model's layers; with rows, also their health, its scores and each column's worth."""
-        check_is_fitted(self)
         table = None
         if X is not None:
             table = self._table(X)
             self._add_targets(table, self._model.targets, self._check_target(y))
-        return Report(*_core.inspect(self._model, table))
+        return Report(*_core.inspect(self._current(), table, self._run_options()))
 
     def explain(self, X: Any, row: int = 0, target: int = 0) -> Report:
         """One row's prediction, worked through. `row` counts from 0."""
         table = self._table(X)
-        return Report(*_core.explain(self._model, table, range(table.rows)[row], target))
+        row = range(table.rows)[row]
+        return Report(*_core.explain(self._current(), table, row, target, self._run_options()))
 
     def __getstate__(self) -> dict[str, Any]:
         derived = ("_few", "_labels", "_order")
@@ -108,58 +107,67 @@ class Estimator(Options, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _task(self, targets: NDArray[Any]) -> str:
+    def _current(self) -> _core.Model:
+        """The model, with any threshold that has been set since it was fitted."""
+        check_is_fitted(self)
+        threshold = getattr(self, "threshold", None)
+        return self._model if threshold is None else self._model.with_threshold(threshold)
+
+    def _run_options(self) -> dict[str, Any]:
+        return {"threads": thread_count(self.n_jobs), "device": self.device}
+
+    def _task(self, targets: Values) -> str:
         raise NotImplementedError
 
-    def _add_targets(self, table: _core.Table, names: list[str], targets: NDArray[Any]) -> None:
+    def _add_targets(self, table: _core.Table, names: list[str], targets: Values) -> None:
         raise NotImplementedError
 
-    def _check_target(self, y: Any) -> NDArray[Any]:
+    def _check_target(self, y: Any) -> Values:
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
-        targets = np.asarray(y)
-        if targets.dtype.kind == "c":
+        targets = values_of(y)
+        if targets.array.dtype.kind == "c":
             raise ValueError("Complex data not supported in y.")
-        if targets.ndim not in (1, 2):
-            raise ValueError(f"y must have one or two dimensions, not the shape {targets.shape}.")
+        if targets.array.ndim not in (1, 2):
+            shape = targets.array.shape
+            raise ValueError(f"y must have one or two dimensions, not the shape {shape}.")
         return targets
 
     def _first_table(
-        self, X: Any, y: Any, targets: NDArray[Any], sample_weight: Any
-    ) -> tuple[_core.Table, dict[str, Any], list[str]]:
-        features = Features(X)
-        names = features.names or [f"column_{i + 1}" for i in range(features.width)]
+        self, X: Any, y: Any, targets: Values, sample_weight: Any
+    ) -> tuple[_core.Table, dict[str, Any]]:
         options = native_options(self)
-        options["named"] = features.names is not None
-        options["task"] = self._task(targets)
-        options["target"] = target_names(y, targets.shape[1] if targets.ndim == 2 else 1, names)
-        table = features.table(names, named=options["named"])
-        table.interpret(options)
+        if "ignore" in options and self.__sklearn_is_fitted__() and hasattr(X, "columns"):
+            # A column that the model has ignored need not be there when it is fitted again.
+            gone = set(self._model.given.get("ignore", [])) - set(map(str, X.columns))
+            options["ignore"] = [name for name in options["ignore"] if name not in gone]
+        table = to_table(X, options)
+        names = options["inputs"] = table.names
+        count = targets.array.shape[1] if targets.array.ndim == 2 else 1
+        options["task"], options["target"] = self._task(targets), target_names(y, count, names)
         self._add_targets(table, options["target"], targets)
-        if sample_weight is not None:
-            options["sample_weight"] = unused("sample_weight", names + options["target"])
-            _add_weights(table, options["sample_weight"], sample_weight)
-        return table, options, names
+        _add_weights(table, options, sample_weight)
+        return table, options
 
     def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any = None) -> Self:
         targets = self._check_target(y)
-        if not self.__sklearn_is_fitted__():
-            table, options, _ = self._first_table(X, y, targets, sample_weight)
+        with lock_of(self):
+            if self.__sklearn_is_fitted__():
+                return self._continue(X, targets, sample_weight)
+            table, options = self._first_table(X, y, targets, sample_weight)
             labels = []
-            if classes is not None and targets.ndim == 1:
-                targets = np.asarray(classes)
-                labels = [label_text(label) for label in targets]
+            if classes is not None and targets.array.ndim == 1:
+                targets = values_of(classes)
+                labels = [label_text(label) for label in targets.array]
                 options["task"] = self._task(targets)
             return self._adopt(_core.begin_fit(table, options, labels), targets)
+
+    def _continue(self, X: Any, targets: Values, sample_weight: Any) -> Self:
         table, options = self._table(X), native_options(self)
         self._add_targets(table, self._model.targets, targets)
-        if sample_weight is not None:
-            options["sample_weight"] = unused(
-                "sample_weight", self._model.inputs + self._model.targets
-            )
-            _add_weights(table, options["sample_weight"], sample_weight)
+        _add_weights(table, options, sample_weight)
         self._model = _core.continue_fit(self._model, table, options)
         self._prepare_to_predict()
         epoch = {**self._model.history[0], "epoch": len(self.history_["epoch"]) + 1}
@@ -167,10 +175,13 @@ class Estimator(Options, BaseEstimator):
             self.history_[key].append(value)
         return self
 
-    def _adopt(self, model: _core.Model, targets: NDArray[Any] | None = None) -> Self:
+    def _adopt(self, model: _core.Model, targets: Values | None = None) -> Self:
         """Becomes `model`, which was fitted on `targets` or else loaded."""
         summary, history = json.loads(model.summary), model.history
-        messages = summary.pop("warnings")
+        del summary["warnings"]
+        messages, remedies, reasons = model.advice
+        for finding, remedy in zip(summary["findings"], remedies, strict=True):
+            finding["remedy"] = remedy
         messages += [f"{f['message']} {f['remedy']}" for f in summary["findings"] if f["serious"]]
         keys = ["epoch", "loss", "validation_loss", "learning_rate", "seconds"]
         self._model = model
@@ -186,33 +197,37 @@ class Estimator(Options, BaseEstimator):
             messages.append(
                 f"left out {summary['rows_without_target']} rows with a missing target."
             )
-        summary["ignored"] = {c["name"]: reword(c["detail"]) for c in summary["ignored"]}
+        summary["ignored"] = dict(
+            zip((c["name"] for c in summary["ignored"]), reasons, strict=True)
+        )
         surprising = ((name, why) for name, why in summary["ignored"].items() if "keep it" in why)
         warn(messages + [f"column {name!r} is ignored: {why}." for name, why in surprising])
         return self
 
-    def _note_targets(self, targets: NDArray[Any] | None) -> None:
+    def _note_targets(self, targets: Values | None) -> None:
         raise NotImplementedError
 
     def _prepare_to_predict(self) -> None:
         self._few = _Few(self._model)
 
-    def _names_for(self, features: Features, known: list[str], named: bool) -> list[str]:
+    def _match(self, table: _core.Table, known: list[str], named: bool) -> _core.Table:
         """Columns go by name if both sides have names, and otherwise by position."""
-        if named and features.names:
-            return features.names
-        if features.width != len(known):
+        if named and table.named:
+            return table
+        if len(table.names) != len(known):
             raise ValueError(
-                f"X has {features.width} features, but {type(self).__name__} is expecting "
+                f"X has {len(table.names)} features, but {type(self).__name__} is expecting "
                 f"{len(known)} features as input."
             )
-        return known
+        table.names, table.named = known, True
+        return table
 
     def _table(self, X: Any) -> _core.Table:
         check_is_fitted(self)
-        features = Features(X)
-        names = self._names_for(features, self._model.inputs, self._model.named)
-        return features.table(names, without=self._model.targets)
+        model = self._model
+        table = self._match(to_table(X, {}, model), model.inputs, model.named)
+        table.drop(model.targets)
+        return table
 
     def _predict(
         self, X: Any, wants_values: bool, threshold: float | None = None, dtype: Any = np.float64
@@ -225,8 +240,8 @@ class Estimator(Options, BaseEstimator):
             out = np.empty(len(X) if width == 1 else (len(X), width), dtype)
             if few.fill(X, out, wants_values):
                 return out
-        table, run = self._table(X), {"threads": thread_count(self.n_jobs), "device": self.device}
-        values, probabilities, messages = self._model.predict(table, threshold, run)
+        table, run = self._table(X), {**self._run_options(), "threshold": threshold}
+        values, probabilities, messages = self._model.predict(table, run)
         warn(messages)
         out = (values if wants_values else probabilities).astype(dtype, copy=False)
         return out.ravel() if out.shape[1] == 1 else out
@@ -237,12 +252,15 @@ class _Few:
 
     def __init__(self, model: _core.Model) -> None:
         self.fill = _core.FewRows(model).fill
-        self.thresholds = (None, model.options["threshold"])
+        self.thresholds = (None, model.options.get("threshold"))
         targets = len(model.targets)
         self.widths = (len(model.labels(0)) if targets == 1 else targets, targets)
 
 
-def _add_weights(table: _core.Table, name: str, sample_weight: Any) -> None:
+def _add_weights(table: _core.Table, options: dict[str, Any], sample_weight: Any) -> None:
+    if sample_weight is None:
+        return
+    name = options["sample_weight"] = unused("sample_weight", table.names)
     weights = np.asarray(sample_weight, np.float64)
     if weights.shape != (table.rows,):
         raise ValueError(f"sample_weight has the shape {weights.shape}, not {(table.rows,)}.")

@@ -20,7 +20,7 @@ def _held(rows: Any) -> Any:
 
 
 class Dispatch:
-    """Called with each round of one search."""
+    """Called with each queue of fits in one search."""
 
     def __init__(self, backend: Any, n_jobs: int) -> None:
         self._backend, self._n_jobs = backend, n_jobs
@@ -35,7 +35,7 @@ class Dispatch:
         is_in_worker = backend.nesting_level and getattr(backend, "uses_threads", False)
         return None if is_default or is_in_worker else cls(backend, n_jobs or -1)
 
-    def __call__(self, work: _core.Round) -> None:
+    def __call__(self, work: _core.FitQueue) -> None:
         if self._rows is None:
             self._rows = np.frombuffer(work.rows(), np.uint8)
         rows = self._shared()

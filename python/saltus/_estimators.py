@@ -1,7 +1,5 @@
 """The scikit-learn estimators, and how each hands over and takes back its targets."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,30 +11,20 @@ from typing_extensions import Self
 
 from saltus import _core
 from saltus._base import Estimator
-from saltus._tables import (
-    add_labels,
-    as_floats,
-    is_blank,
-    label_text,
-)
+from saltus._options import ClassOptions, RegressionOptions
+from saltus._tables import add_labels, label_text
+from saltus._values import Values
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class Classifier(ClassifierMixin, Estimator):
+class Classifier(ClassifierMixin, ClassOptions, Estimator):
     """A network, or an ensemble of them, for binary, multiclass and multi-label targets.
 
     X may hold numbers, text, categories, dates and blanks. The parameters are the options of
     `saltus train --help`, with `random_state` and `n_jobs` for the seed and the threads.
     """
 
-    positive: Any = None
-    threshold: float | None = None
-    class_weight: str | Mapping[Any, float] | None = None
-    label_smoothing: float | None = None
-    calibrate: bool | None = None
-
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
-        """One epoch of one network. The first call fixes the scaling, categories and classes."""
+        """One epoch of one network. The first call fixes the classes."""
         return self._partial_fit(X, y, sample_weight, classes)
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -54,12 +42,12 @@ class Classifier(ClassifierMixin, Estimator):
         tags.classifier_tags.multi_label = True
         return tags
 
-    def _check_target(self, y: Any) -> NDArray[Any]:
-        targets = super()._check_target(y)
-        if targets.ndim == 2 and targets.shape[1] == 1:
-            targets = column_or_1d(targets, warn=True)
-        if targets.dtype.kind == "f" or targets.ndim == 2:
-            known = targets[~is_blank(targets).reshape(len(targets), -1).any(1)]
+    def _check_target(self, y: Any) -> Values:
+        targets = array, blanks = super()._check_target(y)
+        if array.ndim == 2 and array.shape[1] == 1:
+            targets = array, blanks = Values(column_or_1d(array, warn=True), blanks.ravel())
+        if array.dtype.kind == "f" or array.ndim == 2:
+            known = array[~blanks.reshape(len(array), -1).any(1)]
             kind = type_of_target(known, input_name="y")
             if kind not in ("binary", "multiclass", "multilabel-indicator"):
                 raise ValueError(
@@ -67,22 +55,24 @@ class Classifier(ClassifierMixin, Estimator):
                 )
         return targets
 
-    def _task(self, targets: NDArray[Any]) -> str:
-        if targets.ndim == 2:
+    def _task(self, targets: Values) -> str:
+        if targets.array.ndim == 2:
             return "multilabel"
         return "binary" if len(_distinct(targets)) == 2 else "multiclass"
 
-    def _add_targets(self, table: _core.Table, names: list[str], targets: NDArray[Any]) -> None:
-        columns = targets.astype(np.float64).T if targets.ndim == 2 else [targets]
-        for name, column in zip(names, columns, strict=True):
-            add_labels(table, name, column)
+    def _add_targets(self, table: _core.Table, names: list[str], targets: Values) -> None:
+        if targets.array.ndim == 2:
+            table.add_numbers(names, targets.floats(), "number", True)
+        else:
+            add_labels(table, names[0], targets)
 
-    def _note_targets(self, targets: NDArray[Any] | None) -> None:
+    def _note_targets(self, targets: Values | None) -> None:
         labels = self._model.labels(0)
         if self._model.task == "multilabel":
             self.classes_ = np.arange(len(self._model.targets))
             self._flags = _parsed(labels, self._model.has_numeric_labels)
-            self._flags = self._flags if targets is None else self._flags.astype(targets.dtype)
+            if targets is not None:
+                self._flags = self._flags.astype(targets.array.dtype)
             return
         if targets is None:
             own = _parsed(labels, self._model.has_numeric_labels)
@@ -100,16 +90,16 @@ class Classifier(ClassifierMixin, Estimator):
             self._order = np.argsort(self._class_of_label)
 
 
-def _distinct(targets: NDArray[Any]) -> NDArray[Any]:
+def _distinct(targets: Values) -> NDArray[Any]:
     # Asked for counts, NumPy sorts, which is several times as fast as its hashing.
-    return np.unique(targets[~is_blank(targets)], return_counts=True)[0]
+    return np.unique(targets.present(), return_counts=True)[0]
 
 
 def _parsed(labels: list[str], numeric: bool) -> NDArray[Any]:
     """A loaded model's labels, as the type that they had in training."""
     if [label.lower() for label in labels] == ["false", "true"]:
         return np.array([False, True])
-    for kind in (np.int64, np.float64) if numeric else ():
+    for kind in (np.int64, np.uint64, np.float64) if numeric else ():
         try:
             return np.array(labels).astype(kind)
         except (ValueError, OverflowError):
@@ -117,20 +107,15 @@ def _parsed(labels: list[str], numeric: bool) -> NDArray[Any]:
     return np.array(labels, dtype=object)
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class Regressor(RegressorMixin, Estimator):
+class Regressor(RegressorMixin, RegressionOptions, Estimator):
     """A network, or an ensemble of them, for one or several numeric targets.
 
     X may hold numbers, text, categories, dates and blanks. The parameters are the options of
     `saltus train --help`, with `random_state` and `n_jobs` for the seed and the threads.
     """
 
-    output_activation: str | None = None
-    huber_delta: float | None = None
-    quantile: float | None = None
-
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """One epoch of one network. The first call fixes the scaling and the categories."""
+        """One epoch of one network."""
         return self._partial_fit(X, y, sample_weight)
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -141,14 +126,12 @@ class Regressor(RegressorMixin, Estimator):
         tags.target_tags.multi_output = True
         return tags
 
-    def _task(self, targets: NDArray[Any]) -> str:
+    def _task(self, targets: Values) -> str:
         return "regression"
 
-    def _add_targets(self, table: _core.Table, names: list[str], targets: NDArray[Any]) -> None:
-        numbers = as_floats(
-            np.where(is_blank(targets), np.nan, targets) if targets.dtype == object else targets
-        )
-        table.add_numbers(names, numbers.reshape(len(numbers), -1), "number", True)
+    def _add_targets(self, table: _core.Table, names: list[str], targets: Values) -> None:
+        kind = "date" if targets.array.dtype.kind == "M" else "number"
+        table.add_numbers(names, targets.floats().reshape(len(targets.array), -1), kind, True)
 
-    def _note_targets(self, targets: NDArray[Any] | None) -> None:
+    def _note_targets(self, targets: Values | None) -> None:
         self.n_outputs_ = len(self._model.targets)

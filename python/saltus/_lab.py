@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from saltus import _core
+from saltus._base import warn
 from saltus._estimators import Classifier, Regressor
-from saltus._messages import warn
 from saltus._report import Report
 
 
@@ -24,7 +24,7 @@ def compare(
 
     The contenders are the estimator's `activation` list, or six common ones.
     """
-    table, options, _ = estimator._first_table(X, y, estimator._check_target(y), sample_weight)
+    table, options = estimator._first_table(X, y, estimator._check_target(y), sample_weight)
     report = Report(*_core.compare(table, options, seeds, sample))
     warn(report["warnings"])
     return report

@@ -1,7 +1,6 @@
 """Fitted estimators from model files and from scikit-learn's networks."""
 
 import json
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -12,22 +11,16 @@ from saltus._estimators import Classifier, Regressor
 from saltus._mlp_network import engine_name
 from saltus._options import Path
 from saltus._tables import label_text, target_names
+from saltus._values import values_of
 
 
 def _estimator_for(model: _core.Model, classes: Any = None) -> Classifier | Regressor:
     kind = Regressor if model.task == "regression" else Classifier
-    stored = {**model.options, "missing": model.missing, "random_state": model.options["seed"]}
-    # Each of these is an error beside any other loss, even at its default.
-    for name, loss in [("huber_delta", "huber"), ("quantile", "quantile")]:
-        stored[name] = stored[name] if stored["loss"] == loss else None
-    # A new search must be free to draw these again.
-    for winner in json.loads(model.summary).get("search", {}).get("winners", [])[:1]:
-        stored.update(dict.fromkeys(winner.keys() - {"loss"}))
-    given = {field.name: stored.get(field.name) for field in fields(kind)}
-    kept = {
-        name: value for name, value in given.items() if name == "layers" or value not in ("", [])
-    }
-    return kind(**kept)._adopt(model, classes)
+    given = {**model.given, "random_state": model.given.get("seed", 0)}
+    for name in ("category", "number"):  # a file's may name its targets
+        given[name] = [column for column in given.get(name, []) if column in model.inputs] or None
+    parameters = {name: given[name] for name in kind._get_param_names() if name in given}
+    return kind(**parameters)._adopt(model, None if classes is None else values_of(classes))
 
 
 def load(path: Path) -> Classifier | Regressor:

@@ -20,6 +20,7 @@ from typing_extensions import Self
 
 from saltus import _core
 from saltus._mlp_fitting import Perceptron
+from saltus._threads import lock_of
 
 ADDED_CONSTRAINTS = {
     "activation": [StrOptions({"logistic", *_core.hidden_activations})],
@@ -69,13 +70,17 @@ class MLPClassifier(ClassifierMixin, Perceptron):
         """One epoch. The first call must list all the `classes`."""
         if self.class_weight == "balanced":
             raise ValueError("partial_fit cannot balance classes chunk by chunk. Pass a dict.")
+        with lock_of(self):
+            self._check_classes(y, classes)
+            return self._fit(X, y, sample_weight, incremental=True)
+
+    def _check_classes(self, y: Any, classes: Any) -> None:
         if not hasattr(self, "_binarizer"):
             if classes is None:
                 raise ValueError("classes must be passed on the first call to partial_fit.")
             self._learn_classes(y if type_of_target(y).startswith("multilabel") else classes)
         elif classes is not None and not np.array_equal(unique_labels(classes), self.classes_):
             raise ValueError(f"`classes={classes!r}` is not the same as before: {self.classes_!r}")
-        return self._fit(X, y, sample_weight, incremental=True)
 
     def predict(self, X: Any) -> NDArray[Any]:
         return self._labels(_outputs(self, X))
@@ -161,7 +166,8 @@ class MLPRegressor(RegressorMixin, Perceptron):
     @available_if(Perceptron._is_stochastic)
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """One epoch."""
-        return self._fit(X, y, sample_weight, incremental=True)
+        with lock_of(self):
+            return self._fit(X, y, sample_weight, incremental=True)
 
     def predict(self, X: Any) -> NDArray[Any]:
         outputs = _outputs(self, X)

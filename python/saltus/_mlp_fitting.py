@@ -138,21 +138,23 @@ class Perceptron(Weights, BaseEstimator):
     def _session(self, problem: Problem, dtype: Any, batch: int, alpha: float) -> "_core._Session":
         output, y = self.out_activation_, problem.y
         loss = {"identity": "squared", "exp": "poisson"}.get(output, "cross_entropy")
-        # scikit-learn reports the squared error's mean over outputs, but descends their sum.
-        objective = _core.Objective(loss, 1 / y.shape[1] if loss == "squared" else 1, alpha)
         is_sgd = self.solver == "sgd"
-        descent = _core.Descent(
-            "sgd" if is_sgd else "adam",
-            self.momentum if is_sgd else self.beta_1,
-            bool(self.nesterovs_momentum),
-            self.beta_2,
-            self.epsilon,
-            batch,
+        settings = _core.MlpSettings(
+            loss=loss,
+            # scikit-learn reports the squared error's mean over outputs, but descends their sum.
+            report_scale=1 / y.shape[1] if loss == "squared" else 1,
+            penalty=alpha,
+            optimizer="sgd" if is_sgd else "adam",
+            momentum=self.momentum if is_sgd else self.beta_1,
+            nesterov=bool(self.nesterovs_momentum),
+            beta2=self.beta_2,
+            epsilon=self.epsilon,
+            batch_size=batch,
+            threads=thread_count(),
         )
         targets = np.ascontiguousarray(y.argmax(1) if output == "softmax" else y, dtype)
         weights = None if problem.weights is None else np.ascontiguousarray(problem.weights, dtype)
-        rows = engine_rows(problem.X, dtype)
-        return rows.session(targets, weights, self._shape(), objective, descent, thread_count())
+        return engine_rows(problem.X, dtype).session(targets, weights, self._shape(), settings)
 
     def _fit_lbfgs(self, problem: Problem) -> None:
         rows = np.arange(len(problem.y), dtype=np.uint32)

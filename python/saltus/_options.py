@@ -1,82 +1,46 @@
-"""The command line's options, as keyword arguments. None leaves an option to the recipe."""
+"""The library's options, as keyword arguments. None leaves an option to the recipe."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import make_dataclass
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
+from saltus import _core
 from saltus._tables import label_text
 from saltus._threads import thread_count
 
-Columns = str | Sequence[str] | None
 Path = str | os.PathLike[str]
+LISTS = {name for name, _, is_list, _ in _core.options if is_list}
+OWN_DEFAULTS = {"weights": None, "random_state": 0, "n_jobs": None}
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class Options:
-    recipe: str | None = None
-    scaling: str | None = None
-    layers: int | Sequence[int] | None = None
-    activation: str | Sequence[str] | None = None
-    leaky_slope: float | None = None
-    bias: bool | None = None
-    init: str | None = None
-    embeddings: bool | None = None
-    embedding_steps: int | None = None
-    embedding_frequency: float | None = None
-    blend: bool | None = None
-    members: int | None = None
-    weights: Sequence[Mapping[str, Any]] | None = None
-    loss: str | None = None
-    optimizer: str | None = None
-    learning_rate: float | None = None
-    momentum: float | None = None
-    nesterov: bool | None = None
-    beta2: float | None = None
-    schedule: str | None = None
-    weight_decay: float | None = None
-    dropout: float | None = None
-    clip: float | None = None
-    batch_size: int | None = None
-    shuffle: bool | None = None
-    epochs: int | None = None
-    patience: int | None = None
-    target_loss: float | None = None
-    time_limit: float | None = None
-    trials: int | None = None
-    validation: float | None = None
-    split: str | None = None
-    group: str | None = None
-    device: str | None = None
-    checkpoint: Path | None = None
-    resume: Path | None = None
-    ignore: Columns = None
-    category: Columns = None
-    number: Columns = None
-    missing: str | float | Sequence[str | float] | None = None
-    decimal: str | None = None
-    date_format: str | None = None
-    random_state: int | np.random.RandomState | None = 0
-    n_jobs: int | None = None
+def _parameters(scope: str) -> type:
+    """A base class whose parameters are the options of one kind of estimator, and of all."""
+    defaults = {name: None for name, own, _, _ in _core.options if own in (scope, "all")}
+    fields = [(name, Any, value) for name, value in (defaults | OWN_DEFAULTS).items()]
+    return make_dataclass(f"{scope.title()}Options", fields, eq=False, repr=False, kw_only=True)
 
 
-def _listed(value: Any) -> list[Any]:
-    return list(value) if np.iterable(value) and not isinstance(value, str) else [value]
+if TYPE_CHECKING:
+
+    class ClassOptions:
+        def __init__(self, **options: Any) -> None: ...
+
+    RegressionOptions = ClassOptions
+else:
+    ClassOptions, RegressionOptions = _parameters("classes"), _parameters("regression")
 
 
 def _native(name: str, value: Any) -> Any:
-    if name in ("layers", "activation", "ignore", "category", "number"):
-        return _listed(value)
-    if name == "missing":
-        return [str(item) for item in _listed(value)]
     if name == "class_weight" and isinstance(value, Mapping):
         return [f"{label_text(label)}={weight}" for label, weight in value.items()]
-    if name == "class_weight":
-        return _listed(value)
+    if name in LISTS:
+        items = list(value) if np.iterable(value) and not isinstance(value, str) else [value]
+        return items if name == "layers" else [str(item) for item in items]
     if name == "positive":
         return label_text(value)
     if name == "weights":
@@ -86,11 +50,11 @@ def _native(name: str, value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def native_options(options: Options) -> dict[str, Any]:
+def native_options(estimator: Any) -> dict[str, Any]:
     """In the names and forms that the library takes."""
-    given = ((field.name, getattr(options, field.name)) for field in fields(options))
+    given = ((name, getattr(estimator, name)) for name in estimator.__dataclass_fields__)
     values = {name: _native(name, value) for name, value in given if value is not None}
-    seed = options.random_state
+    seed = estimator.random_state
     values["seed"] = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31)
-    values["threads"] = thread_count(options.n_jobs)
+    values["threads"] = thread_count(estimator.n_jobs)
     return values

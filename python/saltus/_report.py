@@ -5,7 +5,6 @@ import json
 import pathlib
 from typing import Any
 
-from saltus._messages import reword
 from saltus._options import Path
 
 
@@ -14,7 +13,7 @@ class Report(dict[str, Any]):
 
     def __init__(self, data: str, text: str, page: str) -> None:
         super().__init__(json.loads(data))
-        self.text = reword(text)
+        self.text = text
         self.html = page or f"<!doctype html><meta charset=utf-8><pre>{html.escape(text)}</pre>"
 
     def save(self, path: Path) -> None:

@@ -1,77 +1,109 @@
-"""Hands arrays and data frames to the library, column by column. It does all the encoding."""
+"""Hands arrays and data frames to the library as typed columns. It does all the encoding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array
 
 from saltus import _core
+from saltus._values import Values, as_floats, values_of
+
+SMALL_FRAME = 1000  # rows; up to here, copying a frame is quicker than visiting its columns
 
 
-def as_floats(values: Any) -> NDArray[Any]:
-    """Float32 and float64 arrays are passed as they are, in any order."""
-    array = np.asarray(values)
-    if array.dtype in (np.float32, np.float64) and array.flags.aligned:
-        return array
-    return array.astype(np.float64)
-
-
-class Features:
-    """X, as an array or a frame."""
-
-    def __init__(self, X: Any) -> None:
-        self.frame: nw.DataFrame[Any] | None = None
-        self.names: list[str] | None = None
-        if type(X) is not np.ndarray and nw.dependencies.is_into_dataframe(X):
-            self.frame = nw.from_native(X, eager_only=True)
-            self.width = self.frame.shape[1]
-            if all(isinstance(name, str) for name in self.frame.columns):
-                self.names = list(self.frame.columns)
-            return
-        if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind == "f"):
-            X = check_array(
-                np.ma.filled(X.astype(float), np.nan) if np.ma.isMA(X) else X,
-                dtype=None,
-                ensure_all_finite=False,
-                input_name="X",
-            )
-        self.array: NDArray[Any] = X
-        self.width = X.shape[1]
-
-    def table(
-        self, names: Sequence[str], *, named: bool = True, without: Sequence[str] = ()
-    ) -> _core.Table:
-        table = _core.Table(named)
-        if self.frame is not None:
-            for name, series in zip(names, self.frame.iter_columns(), strict=True):
-                if name not in without:
-                    _add_series(table, name, series)
-        elif self.array.dtype.kind in "fiub":
-            table.add_numbers(names, as_floats(self.array), "number", False)
-        else:
-            for name, cells in zip(names, self.array.T, strict=True):
-                table.add_texts(
-                    name, cells.astype(object if cells.dtype == object else str).tolist(), False
-                )
-        return table
-
-
-def _add_series(table: _core.Table, name: str, series: nw.Series[Any]) -> None:
-    dtype = series.dtype
-    if dtype == nw.Datetime or dtype == nw.Date:
-        micros = series.dt.timestamp("us").cast(nw.Float64).to_numpy()
-        table.add_numbers([name], (as_floats(micros) / 1e6)[:, None], "date", False)
-    elif dtype == nw.Duration:
-        seconds = series.to_numpy() / np.timedelta64(1, "s")
-        table.add_numbers([name], as_floats(seconds)[:, None], "number", False)
-    elif dtype.is_numeric():
-        numbers = series if dtype.is_float() else series.cast(nw.Float64)
-        table.add_numbers([name], as_floats(numbers.to_numpy())[:, None], "number", False)
+def to_table(X: Any, options: dict[str, Any], model: _core.Model | None = None) -> _core.Table:
+    """For a model, the columns stay as they come. Otherwise `options` apply to them."""
+    if type(X) is not np.ndarray:
+        for method in ("compute", "collect"):  # Dask's and Polars' lazy frames
+            X = getattr(X, method)() if hasattr(type(X), method) else X
+        is_series = hasattr(type(X), "dtype")
+        if hasattr(X, "__arrow_c_stream__") and not hasattr(X, "iloc") and not is_series:
+            return _core.read_arrow(X.__arrow_c_stream__(), model, options)
+        X = X.to_pandas() if hasattr(type(X), "to_pandas") else X
+    if hasattr(X, "columns"):
+        table = _from_frame(X)
+    elif isinstance(X, np.ndarray) and X.dtype.names:
+        table = _from_columns(X.dtype.names, (X[name] for name in X.dtype.names), named=True)
     else:
-        table.add_texts(name, series.to_list(), dtype in (nw.Categorical, nw.Enum))
+        table = _from_array(X, None)
+    if model is None:
+        table.interpret(options)
+    return table
+
+
+def _default_names(count: int) -> list[str]:
+    return [f"column_{i + 1}" for i in range(count)]
+
+
+def _from_frame(frame: Any) -> _core.Table:
+    labels = list(frame.columns)
+    # pandas numbers the columns of a frame that has no names, so those numbers are positions.
+    is_numbered = not isinstance(labels[0] if labels else "", str) and set(labels) == set(
+        range(len(labels))
+    )
+    names = None if is_numbered else [str(label) for label in labels]
+    if not hasattr(frame, "iloc"):
+        return _from_array(
+            np.asarray(frame)[:, np.argsort(labels)] if is_numbered else frame, names
+        )
+    if is_numbered and labels != sorted(labels):
+        frame = frame[sorted(labels)]
+    if 0 < len(frame) <= SMALL_FRAME and set(frame.dtypes) in ({np.dtype("f")}, {np.dtype("d")}):
+        return _from_array(frame.to_numpy(), names)
+    columns = (series for _, series in frame.items())
+    return _from_columns(names or _default_names(len(labels)), columns, named=not is_numbered)
+
+
+def _from_array(X: Any, names: list[str] | None) -> _core.Table:
+    if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind == "f"):
+        if isinstance(X, list) and np.asarray(X[:1]).dtype.kind == "U":
+            X = np.array(X, object)  # or NumPy would print the numbers beside the text
+        X = np.ma.filled(X.astype(float), np.nan) if np.ma.isMA(X) else X
+        X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+    named, names = names is not None, names or _default_names(X.shape[1])
+    is_long = X.dtype.kind in "iu" and max(int(X.max()), -int(X.min())) >= 2**53
+    if X.dtype.kind not in "fiub" or is_long:
+        return _from_columns(names, X.T, named=named)
+    table = _core.Table(named)
+    table.add_numbers(names, as_floats(X), "number", False)
+    return table
+
+
+def _from_columns(names: Sequence[str], columns: Iterable[Any], *, named: bool) -> _core.Table:
+    table = _core.Table(named)
+    for name, column in zip(names, columns, strict=True):
+        dtype = column.dtype
+        if not isinstance(dtype, np.dtype) and dtype.name in ("category", "str", "string"):
+            codes, distinct = column.factorize()
+            texts = [str(item) for item in distinct.tolist()]
+            table.add_texts(name, texts, codes.astype(np.int32), dtype.name == "category")
+        elif dtype in (np.float32, np.float64):
+            table.add_numbers([name], as_floats(np.asarray(column))[:, None], "number", False)
+        else:
+            add_column(table, name, values_of(column), declared=False)
+    return table
+
+
+def _text_of(cell: Any) -> str:
+    """A number among text gets a fourth decimal, so that 1.234 cannot be taken for 1,234."""
+    text = cell.decode() if isinstance(cell, bytes) else str(cell)
+    return text + "0" if isinstance(cell, float | np.floating) and text[-4:-3] == "." else text
+
+
+def add_column(table: _core.Table, name: str, values: Values, *, declared: bool) -> None:
+    array, blanks = values
+    kind = array.dtype.kind
+    if kind in "iu":
+        table.add_integers(name, array.astype(f"{kind}8"), blanks.astype(np.uint8), declared)
+    elif kind in "fmM":
+        meaning = "date" if kind == "M" else "number"
+        table.add_numbers([name], values.floats()[:, None], meaning, declared)
+    else:
+        texts = ["False", "True"] if kind == "b" else [_text_of(cell) for cell in array.tolist()]
+        codes = np.where(blanks, -1, array if kind == "b" else np.arange(len(array)))
+        table.add_texts(name, texts, codes.astype(np.int32), declared)
 
 
 def target_names(y: Any, count: int, taken: Sequence[str]) -> list[str]:
@@ -86,23 +118,15 @@ def unused(name: str, taken: Sequence[str]) -> str:
     return unused(f"{name}_", taken) if name in taken else name
 
 
-def is_blank(y: NDArray[Any]) -> NDArray[np.bool_]:
-    if y.dtype != object:
-        return np.isnan(y) if y.dtype.kind == "f" else np.zeros(y.shape, bool)
-    blanks = [not isinstance(v, str) and str(v) in ("None", "nan", "<NA>") for v in y.flat]
-    return np.reshape(blanks, y.shape)
-
-
 def label_text(label: Any) -> str:
     is_whole = isinstance(label, float | np.floating) and float(label).is_integer()
     return str(int(label) if is_whole else label)
 
 
-def add_labels(table: _core.Table, name: str, y: NDArray[Any]) -> None:
-    if y.dtype.kind in "fiu" and not (abs(y) > 2**53).any():
-        table.add_numbers([name], y.astype(np.float64)[:, None], "number", True)
+def add_labels(table: _core.Table, name: str, y: Values) -> None:
+    if y.array.dtype.kind in "fiu":
+        add_column(table, name, y, declared=True)
         return
-    known = ~is_blank(y)
-    codes = np.full(len(y), -1, np.int32)
-    labels, codes[known] = np.unique(y[known], return_inverse=True)
-    table.add_labels(name, [label_text(label) for label in labels], codes, y.dtype.kind in "fiu")
+    codes: NDArray[Any] = np.full(len(y.array), -1, np.int32)
+    labels, codes[~y.blanks] = np.unique(y.present(), return_inverse=True)
+    table.add_labels(name, [label_text(label) for label in labels], codes)

@@ -1,12 +1,20 @@
 """How many threads a call may use. The library itself keeps within affinity and quotas."""
 
 import os
+import threading
+import weakref
 
 from joblib.parallel import get_active_backend
 
 from saltus import _core
 
 ALL = 0
+_LOCKS: weakref.WeakKeyDictionary[object, threading.Lock] = weakref.WeakKeyDictionary()
+
+
+def lock_of(estimator: object) -> threading.Lock:
+    """For updates from several threads. It is kept apart, so that the estimator still pickles."""
+    return _LOCKS.setdefault(estimator, threading.Lock())
 
 
 def thread_count(n_jobs: int | None = None) -> int:

@@ -82,7 +82,7 @@ void OutputFile::commit() {
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
 
-void OutputFile::discard_pending() {
+void discard_unfinished_file() {
   if (const char* path = pending) unlink(path);
 }
 

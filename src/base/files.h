@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "saltus/files.h"
+
 namespace saltus {
 
 /// Bytes go to a temporary file beside `path`, which replaces it on `commit`. Standard output
@@ -21,10 +23,6 @@ class OutputFile {
   void commit();
   bool is_terminal() const;
 
-  /// Removes the temporary file being written. For the signal handler of a program that writes
-  /// from one thread.
-  static void discard_pending();
-
  private:
   std::filesystem::path name_;  // as the user gave it
   std::filesystem::path destination_;
@@ -32,11 +30,6 @@ class OutputFile {
   int descriptor_ = -1;
 };
 
-void write_file(const std::filesystem::path& path, std::string_view bytes);
-/// Throws now what writing `path` would throw later, so that no long job is lost to a typo.
-void check_writable(const std::filesystem::path& path);
-/// Throws if writing `output` would destroy `input`, under any name.
-void check_distinct(const std::filesystem::path& output, const std::filesystem::path& input);
 /// Refuses a file of more than `limit` bytes.
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
 

@@ -5,6 +5,15 @@
 #include <optional>
 
 #include "saltus/choices.h"
+#include "saltus/message.h"
+
+template <>
+struct nlohmann::adl_serializer<saltus::Message> {
+  static void to_json(json& value, const std::string& text) { value = text; }
+  static void from_json(const json& value, saltus::Message& text) {
+    text = value.get<std::string>();
+  }
+};
 
 template <saltus::Choice T>
 struct nlohmann::adl_serializer<T> {

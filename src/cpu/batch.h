@@ -10,18 +10,19 @@ namespace saltus::cpu {
 template <class T>
 struct Batch {
   T scale() const { return static_cast<T>(1 / divisor); }
-  Noise<T> noise_of(std::size_t shard) const {
-    return noise.rate > 0 ? Noise<T>{noise.rate, noise.table, noise.random.fork(shard)} : noise;
+  DropoutNoise<T> noise_of(std::size_t shard) const {
+    return noise.rate > 0 ? DropoutNoise<T>{noise.rate, noise.table, noise.random.fork(shard)}
+                          : noise;
   }
 
   const Examples<T>* examples = nullptr;
   RowSpan order;  // the batch's rows, then those of later batches
   std::size_t rows = 0;
   double divisor = 1;  // of its rows' summed loss
-  Noise<T> noise{};
+  DropoutNoise<T> noise{};
 };
 
-/// For each shard, its part in some batches' objectives, each times its batch's rows.
+/// The sum over batches of loss × rows. Each shard adds to its own total, so threads share none.
 class Losses {
  public:
   explicit Losses(std::size_t shards) : parts_(shards) {}

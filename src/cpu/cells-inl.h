@@ -31,9 +31,9 @@ template <class T>
 bool standardise(const Cells<T>& given, Matrix<float> to) {
   const Cells<T> cells = given;  // a copy that stores cannot alias
   const hn::Rebind<float, CellTag> floats;
-  const std::size_t last = cells.extent.columns - kCellLanes;
+  const std::size_t last = cells.columns - kCellLanes;
   auto are_usual = hn::FirstN(CellTag(), kCellLanes);
-  for (std::size_t row = 0; row < cells.extent.rows; ++row) {
+  for (std::size_t row = 0; row < cells.rows; ++row) {
     const T* from = cells.first + static_cast<std::ptrdiff_t>(row) * cells.stride;
     const auto convert = [&](std::size_t c) HWY_ATTR {
       const CellVec z =

@@ -16,7 +16,7 @@ Embedder<T>::Embedder(const Layout<T>& layout, std::size_t capacity, std::size_t
 
 template <class T>
 template <class U>
-Waves<U> Embedder<T>::waves(U* base) const {
+Periodic<U> Embedder<T>::waves(U* base) const {
   const EmbeddingSlots& slots = layout_.embedding;
   return {slots.frequencies.in(base), slots.phases.in(base), slots.mix.in(base)};
 }
@@ -25,14 +25,14 @@ Waves<U> Embedder<T>::waves(U* base) const {
 // at `step` to the next.
 template <class T>
 template <class Visit>
-void Embedder<T>::for_each_step(std::size_t rows, const Visit& visit) {
+void Embedder<T>::for_each_piece(std::size_t rows, const Visit& visit) {
   if (embedding_.steps == 0) return;
   const std::size_t ranks = embedding_.ranks;
   const Slot slot = layout_.embedding.steps;
   for (std::size_t row = 0; row < rows; ++row) {
     const T* rank = &inputs_[row * input_stride_ + direct_ - ranks];
     for (std::size_t r = 0; r < ranks; ++r) {
-      const auto [below, share] = StepPlace(rank[r], static_cast<int>(embedding_.steps));
+      const auto [below, share] = LinearPiece(rank[r], static_cast<int>(embedding_.steps));
       for (std::size_t o = 0; o < Embedding::kRankOutputs; ++o) {
         visit(row * stride_ + direct_ + o * ranks + r,
               slot.offset + (o * ranks + r) * slot.stride + below, share);
@@ -64,10 +64,10 @@ void Embedder<T>::forward(const T* parameters, std::size_t rows, T* out) {
   for (std::size_t row = 0; row < rows; ++row) {
     copy_row(&inputs_[row * input_stride_], direct_, unscaled + row * stride_);
   }
-  layout_.kernel.waves_forward(waves(parameters),
-                               {&inputs_[direct_ - embedding_.ranks], input_stride_},
-                               {unscaled + direct_, stride_}, {rows, embedding_.ranks});
-  for_each_step(rows, [&](std::size_t output, std::size_t step, T share) {
+  layout_.kernel.periodic_forward(waves(parameters),
+                                  {&inputs_[direct_ - embedding_.ranks], input_stride_},
+                                  {unscaled + direct_, stride_}, {rows, embedding_.ranks});
+  for_each_piece(rows, [&](std::size_t output, std::size_t step, T share) {
     unscaled[output] += parameters[step] + share * (parameters[step + 1] - parameters[step]);
   });
   for_each_lookup(rows, [&](std::size_t output, std::size_t entry) {
@@ -83,10 +83,10 @@ void Embedder<T>::backward(const T* parameters, std::size_t rows, T* deltas, T* 
   const Slot scales = layout_.embedding.scales;
   layout_.kernel.chain({deltas, stride_}, unscaled_.data(), {parameters + scales.offset, 0},
                        gradient + scales.offset, {rows, scales.columns});
-  layout_.kernel.waves_backward(
+  layout_.kernel.periodic_backward(
       waves(parameters), {&inputs_[direct_ - embedding_.ranks], input_stride_},
       {deltas + direct_, stride_}, waves(gradient), {rows, embedding_.ranks});
-  for_each_step(rows, [&](std::size_t output, std::size_t step, T share) {
+  for_each_piece(rows, [&](std::size_t output, std::size_t step, T share) {
     const T upper = share * deltas[output];
     gradient[step] += deltas[output] - upper;
     gradient[step + 1] += upper;

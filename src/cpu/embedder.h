@@ -19,11 +19,11 @@ class Embedder {
 
  private:
   template <class Visit>
-  void for_each_step(std::size_t rows, const Visit& visit);
+  void for_each_piece(std::size_t rows, const Visit& visit);
   template <class Visit>
   void for_each_lookup(std::size_t rows, const Visit& visit);
   template <class U>
-  Waves<U> waves(U* base) const;
+  Periodic<U> waves(U* base) const;
 
   const Layout<T>& layout_;
   const Embedding& embedding_;

@@ -1,4 +1,4 @@
-// Learned waves of each number's rank, and the learned scale of each input.
+// The periodic embedding of each number's rank, and the learned scale of each input.
 #if defined(SALTUS_CPU_EMBEDDING_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SALTUS_CPU_EMBEDDING_INL_H
 #undef SALTUS_CPU_EMBEDDING_INL_H
@@ -18,7 +18,8 @@ constexpr std::size_t kWaveOutputs = Embedding::kRankOutputs;
 // Vectors run across the numbers, so the last of each output spills zeros into the next output.
 // It is stored first, and the others overwrite the spill.
 template <class T>
-void waves_forward(const Waves<const T>& w, Matrix<const T> ranks, Matrix<T> out, Extent extent) {
+void periodic_forward(const Periodic<const T>& w, Matrix<const T> ranks, Matrix<T> out,
+                      Extent extent) {
   for (std::size_t row = 0; row < extent.rows; ++row) {
     for (std::size_t end = round_up(extent.columns, kLanes<T>); end > 0; end -= kLanes<T>) {
       const std::size_t c = end - kLanes<T>;
@@ -41,8 +42,8 @@ void waves_forward(const Waves<const T>& w, Matrix<const T> ranks, Matrix<T> out
 }
 
 template <class T>
-HWY_INLINE void wave_backward(const Waves<const T>& w, Matrix<const T> ranks,
-                              Matrix<const T> deltas, const Waves<T>& gradient, Extent extent,
+HWY_INLINE void wave_backward(const Periodic<const T>& w, Matrix<const T> ranks,
+                              Matrix<const T> deltas, const Periodic<T>& gradient, Extent extent,
                               std::size_t k, std::size_t c) {
   const Vec<T> frequency = load(w.frequencies.row(k) + c);
   const Vec<T> phase = load(w.phases.row(k) + c);
@@ -74,8 +75,8 @@ HWY_INLINE void wave_backward(const Waves<const T>& w, Matrix<const T> ranks,
 }
 
 template <class T>
-void waves_backward(const Waves<const T>& w, Matrix<const T> ranks, Matrix<const T> deltas,
-                    const Waves<T>& gradient, Extent extent) {
+void periodic_backward(const Periodic<const T>& w, Matrix<const T> ranks, Matrix<const T> deltas,
+                       const Periodic<T>& gradient, Extent extent) {
   for (std::size_t c = 0; c < extent.columns; c += kLanes<T>) {
     for (std::size_t k = 0; k < kWaves; ++k)
       wave_backward(w, ranks, deltas, gradient, extent, k, c);

@@ -7,18 +7,18 @@
 namespace saltus {
 namespace {
 
-void give(Lesson& lesson, Workers& workers) {
-  lesson.result = lesson.learner->train(lesson.examples, lesson.epoch, workers);
-  if (!lesson.judged.empty())
-    lesson.judged_loss = lesson.learner->loss(lesson.examples, lesson.judged, workers);
+void run_job(EpochJob& job, Workers& workers) {
+  job.result = job.learner->train(job.examples, job.epoch, workers);
+  if (!job.validation.empty())
+    job.validation_loss = job.learner->loss(job.examples, job.validation, workers);
 }
 
 class CpuEngine final : public Engine {
  public:
   std::unique_ptr<Learner<float>> learner(const Shape& shape, const Objective& objective,
-                                          const Descent& descent,
+                                          const OptimizerSettings& settings,
                                           const LearnerState<float>& start) const override {
-    return make_learner(shape, objective, descent, start);
+    return make_learner(shape, objective, settings, start);
   }
 
   std::unique_ptr<Predictor<float>> predictor(const Shape& shape,
@@ -26,28 +26,27 @@ class CpuEngine final : public Engine {
     return make_predictor(shape, parameters);
   }
 
-  // A lone network gets all the threads; several get one each, and meet at no barrier.
-  void teach(std::span<Lesson> lessons, Workers& workers) const override {
-    if (lessons.size() == 1) return give(lessons[0], workers);
-    // Lessons left over would keep half the threads or more waiting. So each is given in halves,
-    // one before all the others and one after.
-    const std::size_t over = lessons.size() % workers.threads();
-    const bool halves = lessons.size() > over && 2 * over <= workers.threads();
+  // A single network gets all the threads. Several networks get one thread each.
+  void train_epochs(std::span<EpochJob> jobs, Workers& workers) const override {
+    if (jobs.size() == 1) return run_job(jobs[0], workers);
+    // If the jobs do not divide evenly, the last few would leave most threads idle. Those jobs run
+    // in two halves, one before all the other jobs and one after, which evens out the load.
+    const std::size_t over = jobs.size() % workers.threads();
+    const bool halves = jobs.size() > over && 2 * over <= workers.threads();
     std::vector<std::once_flag> begun(halves ? over : 0);
-    workers.for_each(lessons.size() + begun.size(), [&](std::size_t i, std::size_t /*part*/) {
+    workers.for_each(jobs.size() + begun.size(), [&](std::size_t i, std::size_t /*part*/) {
       Workers alone(1);
-      const std::size_t own = i % lessons.size();
-      Lesson& lesson = lessons[own];
+      const std::size_t own = i % jobs.size();
+      EpochJob& job = jobs[own];
       if (own < begun.size()) {
-        auto& learner = static_cast<cpu::CpuLearner<float>&>(*lesson.learner);
-        std::call_once(begun[own],
-                       [&] { learner.train_half(lesson.examples, lesson.epoch, alone); });
+        auto& learner = static_cast<cpu::CpuLearner<float>&>(*job.learner);
+        std::call_once(begun[own], [&] { learner.train_half(job.examples, job.epoch, alone); });
       }
-      if (i >= begun.size()) give(lesson, alone);
+      if (i >= begun.size()) run_job(job, alone);
     });
   }
 
-  std::size_t lessons_at_once() const override { return 1; }
+  std::size_t jobs_at_once() const override { return 1; }
   std::size_t rows_at_once() const override { return 288; }
 };
 

@@ -24,7 +24,7 @@ struct Extent {
   std::size_t columns = 0;
 };
 
-/// What is done to a product's sums before they are stored.
+/// What is done to a product's results before they are stored.
 template <class T>
 struct Epilogue {
   enum Kind {
@@ -54,12 +54,13 @@ struct Product {
   Epilogue<T> epilogue{};
 };
 
-/// The values of a layer's units, each [rows, units] with one stride. `sums` may be `values`.
+/// The values of a layer's units, each [rows, units] with one stride. `preactivations` may be
+/// `values`.
 template <class T>
 struct Units {
-  T* sums = nullptr;
+  T* preactivations = nullptr;
   T* values = nullptr;
-  T* slopes = nullptr;  // d value / d sum; null when only predicting
+  T* derivatives = nullptr;  // d value / d sum; null when only predicting
   std::size_t stride = 0;
   Extent extent{};
 };
@@ -77,14 +78,14 @@ template <class T>
 struct Head {
   Activation activation = Activation::identity;
   T leaky_slope = 0;
-  Units<T> units{};            // [outputs, rows]; the loss leaves its gradient in `sums`
+  Units<T> units{};            // [outputs, rows]; the loss leaves its gradient in `preactivations`
   const T* targets = nullptr;  // [outputs, rows], or for softmax [rows]
   const T* weights = nullptr;  // [rows]; 0 in the padding
 };
 
-/// An Embedding's waves, each with a column for each rank.
+/// The parameters of the periodic embedding, each with a column for each rank.
 template <class T>
-struct Waves {
+struct Periodic {
   Matrix<T> frequencies;
   Matrix<T> phases;
   Matrix<T> mix;  // [waves × outputs]
@@ -110,28 +111,11 @@ struct Update {
   bool sums_squares = false;
 };
 
-constexpr std::size_t kLeastCellColumns = 4;
-
-/// Columns of numbers side by side, unpadded, and for each how it is scaled.
-template <class T>
-struct Cells {
-  const T* first = nullptr;
-  std::ptrdiff_t stride = 0;
-  Extent extent{};
-  const double* centres = nullptr;
-  const double* gains = nullptr;
-  const double* lows = nullptr;
-  const double* highs = nullptr;
-  bool squashes = false;
-};
-
 template <class T>
 struct Kernels {
   const char* name;
   std::size_t padding;  // rows are padded to a multiple of this power of two
 
-  /// Writes z = (cell - centre) × gain, perhaps squashed. True if each z is strictly between its
-  /// column's low and high.
   bool (*standardise)(const Cells<T>&, Matrix<float> to);
   void (*multiply)(const Product<T>&);
   /// c[m][n] = Σ a[m][k] × b[n][k] + offsets[m], for a few m. The offsets may be null. The depth
@@ -140,18 +124,18 @@ struct Kernels {
                         std::size_t depth);
   /// The extent is that of `from`, and need not be padded.
   void (*transpose)(Matrix<const T> from, Matrix<T> to, Extent);
-  /// Softmax runs down the columns, as in a Head, and gives no slopes.
+  /// Softmax runs down the columns, as in a Head, and gives no derivatives.
   void (*activate)(Activation, T leaky_slope, const Units<T>&);
-  /// Blends values with their sums by `amounts` and drops some; either may be absent. With slopes,
-  /// it leaves d value / d amount in `sums`.
+  /// Blends values with their pre-activations by `amounts` and drops some; either may be absent.
+  /// With derivatives, it leaves d value / d amount in `preactivations`.
   void (*blend_and_drop)(const T* amounts, const Dropout<T>&, const Units<T>&);
   /// totals[n] += Σ a[m][n] × b[m][n], then a[m][n] ×= factor[m][n]. b has the stride of a.
   void (*chain)(Matrix<T> a, const T* b, Matrix<const T> factor, T* totals, Extent);
   /// The extent is [rows, ranks], unpadded. Each row of `out` needs a vector of room at its end.
-  void (*waves_forward)(const Waves<const T>&, Matrix<const T> ranks, Matrix<T> out, Extent);
+  void (*periodic_forward)(const Periodic<const T>&, Matrix<const T> ranks, Matrix<T> out, Extent);
   /// Adds to the gradient.
-  void (*waves_backward)(const Waves<const T>&, Matrix<const T> ranks, Matrix<const T> deltas,
-                         const Waves<T>& gradient, Extent);
+  void (*periodic_backward)(const Periodic<const T>&, Matrix<const T> ranks, Matrix<const T> deltas,
+                            const Periodic<T>& gradient, Extent);
   /// Multiplies each column by its factor.
   void (*scale)(Matrix<const T> from, const T* factors, Matrix<T> to, Extent);
   /// Returns the weighted sum of the rows' losses; the gradient is of that sum times `scale`.

@@ -24,8 +24,8 @@ struct Slot {
 };
 
 struct LayerSlots {
-  Slot weights;  // [fan_in, units]; or, if turned, [units, fan_in]
-  Slot biases;   // unless those are turned, their next row: the weights of a constant input of 1
+  Slot weights;  // [fan_in, units]; or, if transposed, [units, fan_in]
+  Slot biases;  // unless those are transposed, their next row: the weights of a constant input of 1
   Slot blend;
   Slot transposed;  // [units, fan_in], in an array of their own
 };
@@ -39,8 +39,8 @@ struct Layout {
   explicit Layout(Shape network_shape) : shape(std::move(network_shape)) {
     for (const Block& block : blocks) {
       if (block.role != Role::bias) size = round_up(size, kCacheLine / sizeof(T));
-      slots.push_back(is_turned(block) ? place(size, block.columns, block.rows, 1)
-                                       : place(size, block.rows, block.columns));
+      slots.push_back(is_transposed(block) ? place(size, block.columns, block.rows, 1)
+                                           : place(size, block.rows, block.columns));
       LayerSlots& layer = layers[block.layer];
       if (block.role == Role::bias) layer.biases = slots.back();
       if (block.role == Role::blend) layer.blend = slots.back();
@@ -52,7 +52,7 @@ struct Layout {
       if (block.role == Role::scale) embedding.scales = slots.back();
       if (block.role != Role::weight) continue;
       layer.weights = slots.back();
-      if ((block.layer > 0 || shape.embedding) && !is_turned(block))
+      if ((block.layer > 0 || shape.embedding) && !is_transposed(block))
         layer.transposed = place(transposed_size, pad(block.columns), block.rows);
     }
     size = round_up(size, kCacheLine / sizeof(T));
@@ -62,12 +62,12 @@ struct Layout {
     return (count + kernel.padding - 1) & -kernel.padding;
   }
 
-  /// An output layer whose units would leave half a vector empty keeps its weights turned.
-  bool is_turned(std::size_t layer) const {
+  /// An output layer whose units would leave half a vector empty keeps its weights transposed.
+  bool is_transposed(std::size_t layer) const {
     return layer + 1 == layers.size() && 2 * shape.outputs() <= kernel.padding;
   }
-  bool is_turned(const Block& block) const {
-    return block.role == Role::weight && is_turned(block.layer);
+  bool is_transposed(const Block& block) const {
+    return block.role == Role::weight && is_transposed(block.layer);
   }
 
   /// An empty `flat` gives zeros.
@@ -112,7 +112,7 @@ struct Layout {
       const Slot& slot = slots[b];
       for (std::size_t row = 0; row < block.rows; ++row) {
         const std::size_t flat = block.offset + row * block.columns;
-        if (!is_turned(block)) {
+        if (!is_transposed(block)) {
           visit(flat, slot.offset + row * slot.stride, block.columns);
           continue;
         }

@@ -1,12 +1,13 @@
-// One network in training on the CPU: an epoch, as stretches of steps that threads share.
+// One network in training on the CPU: an epoch is queued a few steps at a time for threads to
+// share.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "cpu/sharder.h"
-#include "cpu/slicer.h"
+#include "cpu/data_parallel.h"
 #include "cpu/thread_choice.h"
+#include "cpu/unit_parallel.h"
 #include "engine.h"
 
 namespace saltus::cpu {
@@ -14,7 +15,7 @@ namespace saltus::cpu {
 template <class T>
 class CpuLearner final : public Learner<T> {
  public:
-  CpuLearner(const Shape& shape, const Objective& objective, const Descent& descent,
+  CpuLearner(const Shape& shape, const Objective& objective, const OptimizerSettings& settings,
              const LearnerState<T>& start);
 
   /// Does the first half of an epoch. The next call to `train`, on any thread, does the rest.
@@ -31,7 +32,7 @@ class CpuLearner final : public Learner<T> {
  private:
   struct Step {
     Batch<T> batch;
-    Move move;
+    OptimizerStep update;
   };
 
   Batch<T> batch_of(const Examples<T>& examples, RowSpan order, std::size_t rows) const;
@@ -39,28 +40,28 @@ class CpuLearner final : public Learner<T> {
   void advance(const Examples<T>& examples, const Epoch& epoch, std::size_t rows, Workers& workers);
   void plan(const Examples<T>& examples, const Epoch& epoch, std::size_t rows);
   const T* noise_table(Random random);
-  void take_steps(std::size_t rows, bool measures, Workers& workers);
+  void take_steps(std::size_t rows, bool records_gradients, Workers& workers);
   template <class Work>
-  void relay_steps(std::size_t parts, std::size_t rounds, Workers& workers, const Work& work);
+  void run_phases(std::size_t parts, std::size_t phases, Workers& workers, const Work& work);
   void take_sharded(std::size_t parts, bool gathers, Workers& workers);
-  void take_sliced(Slicer<T>& slicer, std::size_t parts, Workers& workers);
+  void take_sliced(UnitParallel<T>& unit_parallel, std::size_t parts, Workers& workers);
   double run_once(const Batch<T>& batch, Goal goal, Workers& workers);
 
   Layout<T> layout_;
   Objective objective_;
-  Descent descent_;
+  OptimizerSettings settings_;
   Weights<T> weights_;
-  Sharder<T> sharder_;
-  std::optional<Slicer<T>> slicer_;  // for steps, if it suits
+  DataParallel<T> data_parallel_;
+  std::optional<UnitParallel<T>> unit_parallel_;  // replaces data_parallel_ in training, if faster
   std::uint64_t steps_ = 0;
-  std::vector<Step> stretch_;
+  std::vector<Step> queued_;
   ThreadChoice choice_;
 
   // Of this epoch.
   std::size_t done_ = 0;  // rows
   Losses losses_;
   std::vector<T> noise_;
-  std::vector<double> measured_;
+  std::vector<double> gradient_sizes_;
 };
 
 }  // namespace saltus::cpu

@@ -11,8 +11,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace saltus::cpu::HWY_NAMESPACE {
 
-// Each function below takes one vector of rows, stores the gradient by the sums times `weight`
-// over those sums, and returns the rows' losses.
+// Each function below takes one vector of rows, stores the gradient by the preactivations times
+// `weight` over those preactivations, and returns the rows' losses.
 
 template <class T>
 HWY_INLINE Vec<T> independent_loss(const Head<T>& head, const Objective& objective,
@@ -21,10 +21,10 @@ HWY_INLINE Vec<T> independent_loss(const Head<T>& head, const Objective& objecti
   Vec<T> loss = splat(T{0});
   for (std::size_t i = column; i < u.extent.rows * u.stride; i += u.stride) {
     const Point<Vec<T>> part =
-        output_loss(objective, load(u.sums + i), {load(u.values + i), load(u.slopes + i)},
-                    load(head.targets + i));
+        output_loss(objective, load(u.preactivations + i),
+                    {load(u.values + i), load(u.derivatives + i)}, load(head.targets + i));
     loss += part.value;
-    store(part.slope * weight, u.sums + i);
+    store(part.slope * weight, u.preactivations + i);
   }
   return loss;
 }
@@ -41,8 +41,8 @@ HWY_INLINE Vec<T> softmax_cross_entropy(const Head<T>& head, const Objective& ob
     const Vec<T> target =
         class_target(label, splat(static_cast<T>(output)), objective.label_smoothing,
                      static_cast<double>(u.extent.rows));
-    loss = hn::MulAdd(target, largest - load(u.sums + i), loss);
-    store((load(u.values + i) - target) * weight, u.sums + i);
+    loss = hn::MulAdd(target, largest - load(u.preactivations + i), loss);
+    store((load(u.values + i) - target) * weight, u.preactivations + i);
   }
   return loss;
 }
@@ -59,12 +59,13 @@ HWY_INLINE Vec<T> softmax_distance(const Head<T>& head, const Objective& objecti
     const std::size_t i = output * u.stride + column;
     const Vec<T> target = class_target(label, splat(static_cast<T>(output)), 0, 1);
     const Point<Vec<T>> part = distance(objective, load(u.values + i), target);
-    loss += poisoned(part.value, load(u.sums + i));
+    loss += poisoned(part.value, load(u.preactivations + i));
     mean_slope = hn::MulAdd(part.slope, load(u.values + i), mean_slope);
-    store(part.slope, u.slopes + i);
+    store(part.slope, u.derivatives + i);
   }
   for (std::size_t i = column; i < u.extent.rows * u.stride; i += u.stride) {
-    store(load(u.values + i) * (load(u.slopes + i) - mean_slope) * weight, u.sums + i);
+    store(load(u.values + i) * (load(u.derivatives + i) - mean_slope) * weight,
+          u.preactivations + i);
   }
   return loss;
 }

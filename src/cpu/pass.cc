@@ -49,9 +49,9 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, Use use)
     if (use == Use::training && !is_output)
       band_.resize(
           std::max(band_.size(), std::min(kBandUnits, shape.fan_in(s + 1)) * stage.stride));
-    if (s > 0 && shape.layers[s - 1].blended) stage.sums.resize(size);
+    if (s > 0 && shape.layers[s - 1].blended) stage.preactivations.resize(size);
     if (s > 0 && trains && !is_output) {
-      stage.slopes.resize(size);
+      stage.derivatives.resize(size);
       stage.offsets.resize(capacity_);
     }
     if (is_output || (trains && needs_own_deltas(shape, s, use))) stage.kept.resize(size);
@@ -61,10 +61,10 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, Use use)
   inputs_ =
       embedder_ ? embedder_->inputs() : Matrix<T>{stages_[0].values.data(), stages_[0].stride};
   const std::size_t head_size = round_up(shape.outputs(), 4) * head_stride_;
-  head_sums_.resize(head_size);
+  logits_.resize(head_size);
   head_values_.resize(head_size);
   if (!trains) return;
-  head_slopes_.resize(head_size);
+  head_derivatives_.resize(head_size);
   targets_.resize(head_size);
   weights_.resize(head_stride_);
 }
@@ -111,7 +111,7 @@ void Pass<T>::load(const Examples<T>& examples, RowSpan rows, RowSpan upcoming) 
   }
 }
 
-// Whole cache lines, so that threads write to none together.
+// Slices are whole cache lines, so that no two threads write to the same line.
 template <class T>
 auto Pass<T>::Stage::slice(Share share) const -> Slice {
   if (share.parts == 1) return {0, padded};
@@ -127,15 +127,15 @@ void Pass<T>::end_rows(Stage& stage) {
 }
 
 template <class T>
-void Pass<T>::begin(const T* parameters, Noise<T>& noise) {
+void Pass<T>::begin(const T* parameters, DropoutNoise<T>& noise) {
   if (embedder_) embedder_->forward(parameters, rows_, stages_[0].values.data());
   end_rows(stages_[0]);
   dropout_ = {noise.rate, noise.table};
   for (std::size_t s = 1; s + 1 < stages_.size(); ++s) {
-    // A bare ReLU needs no pass of its own, and no slopes: its values tell them.
-    stages_[s].is_bare = is_relu(layout_.shape.layers[s - 1]) && noise.rate == 0;
+    // A ReLU without dropout is fused into the product, and its values give its derivatives.
+    stages_[s].is_fused_relu = is_relu(layout_.shape.layers[s - 1]) && noise.rate == 0;
     for (std::size_t r = 0; r < rows_ && noise.rate > 0; ++r)
-      stages_[s].offsets[r] = noise.random.below(Noise<T>::kOffsets);
+      stages_[s].offsets[r] = noise.random.below(DropoutNoise<T>::kOffsets);
   }
 }
 
@@ -144,25 +144,27 @@ void Pass<T>::forward(const T* parameters, std::size_t layer, Share share) {
   const Stage& in = stages_[layer];
   Stage& out = stages_[layer + 1];
   const LayerSlots& slots = layout_.layers[layer];
-  if (layout_.is_turned(layer)) {
+  if (layout_.is_transposed(layer)) {
     return kernel_.multiply_rows(slots.weights.in(parameters), {in.values.data(), in.stride},
                                  layout_.shape.bias ? parameters + slots.biases.offset : nullptr,
-                                 {head_sums_.data(), head_stride_}, {out.width, rows_}, in.padded);
+                                 {logits_.data(), head_stride_}, {out.width, rows_}, in.padded);
   }
   const Slice slice = out.slice(share);
   if (slice.count == 0) return;
   const bool is_output = &out == &stages_.back();
-  T* sums = is_output ? out.deltas : out.sums.empty() ? out.values.data() : out.sums.data();
+  T* preactivations = is_output                    ? out.deltas
+                      : out.preactivations.empty() ? out.values.data()
+                                                   : out.preactivations.data();
   kernel_.multiply({.a = in.values.data(),
                     .a_row = in.stride,
                     .a_step = 1,
                     .b = slots.weights.in(parameters + slice.first),
-                    .c = {sums + slice.first, out.stride},
+                    .c = {preactivations + slice.first, out.stride},
                     .extent = {rows_, slice.count},
                     .depth = in.width + (layout_.shape.bias ? 1 : 0),
-                    .epilogue = {out.is_bare ? Epilogue<T>::rectify : Epilogue<T>::none}});
+                    .epilogue = {out.is_fused_relu ? Epilogue<T>::rectify : Epilogue<T>::none}});
   if (is_output) return;
-  if (!out.is_bare) activate(parameters, layer, slice);
+  if (!out.is_fused_relu) activate(parameters, layer, slice);
   if (slice.first + slice.count == out.padded) end_rows(out);
 }
 
@@ -170,11 +172,12 @@ template <class T>
 void Pass<T>::activate(const T* parameters, std::size_t layer, Slice slice) {
   const Layer& spec = layout_.shape.layers[layer];
   Stage& out = stages_[layer + 1];
-  const Units<T> units{.sums = &(spec.blended ? out.sums : out.values)[slice.first],
-                       .values = &out.values[slice.first],
-                       .slopes = out.slopes.empty() ? nullptr : &out.slopes[slice.first],
-                       .stride = out.stride,
-                       .extent = {rows_, slice.count}};
+  const Units<T> units{
+      .preactivations = &(spec.blended ? out.preactivations : out.values)[slice.first],
+      .values = &out.values[slice.first],
+      .derivatives = out.derivatives.empty() ? nullptr : &out.derivatives[slice.first],
+      .stride = out.stride,
+      .extent = {rows_, slice.count}};
   kernel_.activate(spec.activation, static_cast<T>(layout_.shape.leaky_slope), units);
   const bool drops = dropout_.rate > 0;
   if (!spec.blended && !drops) return;
@@ -188,13 +191,13 @@ void Pass<T>::activate(const T* parameters, std::size_t layer, Slice slice) {
 template <class T>
 Units<T> Pass<T>::head() {
   const Stage& out = stages_.back();
-  if (!layout_.is_turned(layout_.layers.size() - 1)) {
-    kernel_.transpose({out.deltas, out.stride}, {head_sums_.data(), head_stride_},
+  if (!layout_.is_transposed(layout_.layers.size() - 1)) {
+    kernel_.transpose({out.deltas, out.stride}, {logits_.data(), head_stride_},
                       {round_up(rows_, 4), round_up(out.width, 4)});
   }
-  return {.sums = head_sums_.data(),
+  return {.preactivations = logits_.data(),
           .values = head_values_.data(),
-          .slopes = head_slopes_.empty() ? nullptr : head_slopes_.data(),
+          .derivatives = head_derivatives_.empty() ? nullptr : head_derivatives_.data(),
           .stride = head_stride_,
           .extent = {out.width, layout_.pad(rows_)}};
 }
@@ -203,7 +206,7 @@ template <class T>
 void Pass<T>::predict(const T* parameters, std::size_t layer, T* out) {
   const Shape& shape = layout_.shape;
   const Stage& stage = stages_[layer + 1];
-  Noise<T> none;
+  DropoutNoise<T> none;
   begin(parameters, none);
   for (std::size_t l = 0; l <= layer; ++l) forward(parameters, l);
   if (layer + 1 < shape.layers.size()) {
@@ -218,29 +221,29 @@ void Pass<T>::predict(const T* parameters, std::size_t layer, T* out) {
     for (std::size_t r = 0; r < rows_; ++r) {
       // Adding sum × 0 makes an overflow NaN, where the activation's clamp would hide it.
       const std::size_t i = unit * head_stride_ + r;
-      out[r * stage.width + unit] = units.values[i] + units.sums[i] * 0;
+      out[r * stage.width + unit] = units.values[i] + units.preactivations[i] * 0;
     }
   }
 }
 
 template <class T>
-double Pass<T>::judge(const Objective& objective, T scale) {
+double Pass<T>::loss_and_deltas(const Objective& objective, T scale) {
   const double loss = kernel_.loss({.activation = layout_.shape.layers.back().activation,
                                     .leaky_slope = static_cast<T>(layout_.shape.leaky_slope),
                                     .units = head(),
                                     .targets = targets_.data(),
                                     .weights = weights_.data()},
                                    objective, scale);
-  if (const Stage& out = stages_.back(); !layout_.is_turned(layout_.layers.size() - 1)) {
-    kernel_.transpose({head_sums_.data(), head_stride_}, {out.deltas, out.stride},
+  if (const Stage& out = stages_.back(); !layout_.is_transposed(layout_.layers.size() - 1)) {
+    kernel_.transpose({logits_.data(), head_stride_}, {out.deltas, out.stride},
                       {round_up(out.width, 4), round_up(rows_, 4)});
   }
   return loss;
 }
 
 template <class T>
-void Pass<T>::weigh_rows(std::size_t layer, std::size_t first, std::size_t count, Matrix<T> to,
-                         bool accumulate) const {
+void Pass<T>::weight_gradient_rows(std::size_t layer, std::size_t first, std::size_t count,
+                                   Matrix<T> to, bool accumulate) const {
   const Stage& in = stages_[layer];
   const Stage& out = stages_[layer + 1];
   kernel_.multiply({.a = &in.values[first],
@@ -255,15 +258,15 @@ void Pass<T>::weigh_rows(std::size_t layer, std::size_t first, std::size_t count
 
 // The gradient of a layer's weights and biases.
 template <class T>
-void Pass<T>::weigh(std::size_t layer, Matrix<T> gradient, bool accumulate) {
+void Pass<T>::weight_gradient(std::size_t layer, Matrix<T> gradient, bool accumulate) {
   const Stage& in = stages_[layer];
   const Stage& out = stages_[layer + 1];
   const std::size_t height = in.width + (layout_.shape.bias ? 1 : 0);
   // The product skips only its left factor's zeros. So deltas that have more of them go on the
   // left, and the result is transposed.
-  const bool has_zeros = out.is_bare && !in.is_bare && in.width >= kLeastSwappedWidth &&
+  const bool has_zeros = out.is_fused_relu && !in.is_fused_relu && in.width >= kLeastSwappedWidth &&
                          rows_ >= kBandUnits && !accumulate;
-  if (!has_zeros) return weigh_rows(layer, 0, height, gradient, accumulate);
+  if (!has_zeros) return weight_gradient_rows(layer, 0, height, gradient, accumulate);
   for (std::size_t first = 0; first < out.width; first += kBandUnits) {
     const std::size_t units = std::min(kBandUnits, out.width - first);
     const Matrix<T> band{band_.data(), in.stride};
@@ -278,15 +281,15 @@ void Pass<T>::weigh(std::size_t layer, Matrix<T> gradient, bool accumulate) {
   }
 }
 
-// The same for a turned output layer. A bias's part lands in its row's padding, which must stay
+// The same for a transposed output layer. A bias's part lands in its row's padding, which must stay
 // zero.
 template <class T>
-void Pass<T>::weigh_turned(T* gradient, bool accumulate) {
+void Pass<T>::transposed_weight_gradient(T* gradient, bool accumulate) {
   const Stage& in = stages_[stages_.size() - 2];
   const LayerSlots& slots = layout_.layers.back();
   const Matrix<T> weights = slots.weights.in(gradient);
   const std::size_t units = stages_.back().width;
-  kernel_.multiply({.a = head_sums_.data(),
+  kernel_.multiply({.a = logits_.data(),
                     .a_row = head_stride_,
                     .a_step = 1,
                     .b = {in.values.data(), in.stride},
@@ -309,32 +312,34 @@ void Pass<T>::propagate(const Tape<T>& tape, std::size_t layer, Slice slice) {
   const Stage& out = stages_[layer + 1];
   const LayerSlots& slots = layout_.layers[layer];
   const auto [first, count] = slice;
-  const bool is_turned = layout_.is_turned(layer);
-  const bool is_blended = !in.sums.empty();
+  const bool is_transposed = layout_.is_transposed(layer);
+  const bool is_blended = !in.preactivations.empty();
   const Matrix<T> deltas{in.deltas + first, in.stride};
-  kernel_.multiply({.a = is_turned ? head_sums_.data() : out.deltas,
-                    .a_row = is_turned ? 1 : out.stride,
-                    .a_step = is_turned ? head_stride_ : 1,
-                    .b = is_turned ? slots.weights.in(tape.parameters + first)
-                                   : slots.transposed.in(tape.transposed + first),
+  kernel_.multiply({.a = is_transposed ? logits_.data() : out.deltas,
+                    .a_row = is_transposed ? 1 : out.stride,
+                    .a_step = is_transposed ? head_stride_ : 1,
+                    .b = is_transposed ? slots.weights.in(tape.parameters + first)
+                                       : slots.transposed.in(tape.transposed + first),
                     .c = deltas,
                     .extent = {rows_, count},
                     .depth = out.width,
                     .epilogue = is_blended || layer == 0 ? Epilogue<T>{}
-                                : in.is_bare ? Epilogue<T>{Epilogue<T>::gate, &in.values[first]}
-                                             : Epilogue<T>{Epilogue<T>::scale, &in.slopes[first]}});
+                                : in.is_fused_relu
+                                    ? Epilogue<T>{Epilogue<T>::gate, &in.values[first]}
+                                    : Epilogue<T>{Epilogue<T>::scale, &in.derivatives[first]}});
   if (!is_blended) return;
   T* amounts = tape.gradient + layout_.layers[layer - 1].blend.offset + first;
   if (!tape.accumulate) std::fill_n(amounts, count, T{0});
-  kernel_.chain(deltas, &in.sums[first], {&in.slopes[first], in.stride}, amounts, {rows_, count});
+  kernel_.chain(deltas, &in.preactivations[first], {&in.derivatives[first], in.stride}, amounts,
+                {rows_, count});
 }
 
 template <class T>
 void Pass<T>::backward(const Tape<T>& tape, std::size_t layer, Share share) {
-  if (layout_.is_turned(layer)) {
-    weigh_turned(tape.gradient, tape.accumulate);
+  if (layout_.is_transposed(layer)) {
+    transposed_weight_gradient(tape.gradient, tape.accumulate);
   } else if (use_ == Use::training) {
-    weigh(layer, layout_.layers[layer].weights.in(tape.gradient), tape.accumulate);
+    weight_gradient(layer, layout_.layers[layer].weights.in(tape.gradient), tape.accumulate);
   }
   const Slice slice = stages_[layer].slice(share);
   if ((layer > 0 || embedder_) && slice.count > 0) propagate(tape, layer, slice);

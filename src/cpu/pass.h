@@ -10,7 +10,7 @@ namespace saltus::cpu {
 
 /// Dropout masks are windows, at random offsets, on one table of uniform numbers.
 template <class T>
-struct Noise {
+struct DropoutNoise {
   static constexpr std::size_t kOffsets = 2048;
 
   T rate = 0;
@@ -21,8 +21,7 @@ struct Noise {
 enum class Use {
   predicting,
   training,
-  deferring,  // training that leaves the gradient of weights that are not turned, and of their
-              // biases, to weigh_rows
+  deferring,  // training in which the optimiser computes most weights' gradient, as it needs them
 };
 
 /// One thread's share of some work.
@@ -62,19 +61,19 @@ class Pass {
   /// Writes the activations of `layer`, [rows, units].
   void predict(const T* parameters, std::size_t layer, T* out);
 
-  // Training calls these in turn. If it defers, threads may share a layer that is not turned, each
-  // with a slice of the values or deltas that come of it.
-  void begin(const T* parameters, Noise<T>& noise);
+  // Training calls these in order. With Use::deferring, threads may share a layer that is not
+  // transposed: each computes a slice of its outputs or deltas.
+  void begin(const T* parameters, DropoutNoise<T>& noise);
   void forward(const T* parameters, std::size_t layer, Share share = {});
   /// Returns the weighted sum of the rows' losses. The gradient is of that sum times `scale`.
-  double judge(const Objective& objective, T scale);
+  double loss_and_deltas(const Objective& objective, T scale);
   void backward(const Tape<T>& tape, std::size_t layer, Share share = {});
   void end(const Tape<T>& tape);
 
   /// After `backward`: some rows of the gradient of a layer's weights, where the biases follow the
   /// last row. Threads may call it at once.
-  void weigh_rows(std::size_t layer, std::size_t first, std::size_t count, Matrix<T> to,
-                  bool accumulate) const;
+  void weight_gradient_rows(std::size_t layer, std::size_t first, std::size_t count, Matrix<T> to,
+                            bool accumulate) const;
 
  private:
   /// Some columns of a Stage.
@@ -90,13 +89,13 @@ class Pass {
     std::size_t width = 0;
     std::size_t padded = 0;
     std::size_t stride = 0;
-    bool is_bare = false;  // in this pass
-    Buffer<T> values;      // with a 1 after each row, for the bias
-    Buffer<T> sums;        // only when blended
-    Buffer<T> slopes;
+    bool is_fused_relu = false;  // ReLU is applied as the product is stored
+    Buffer<T> values;            // with a 1 after each row, for the bias
+    Buffer<T> preactivations;    // only when blended
+    Buffer<T> derivatives;
     std::vector<std::uint32_t> offsets;  // for dropout
     Buffer<T> kept;                      // the deltas, unless they replace the values
-    T* deltas = nullptr;                 // d loss / d sums
+    T* deltas = nullptr;                 // d loss / d preactivations
   };
 
   template <class Rows>
@@ -104,8 +103,8 @@ class Pass {
   void end_rows(Stage& stage);
   void activate(const T* parameters, std::size_t layer, Slice slice);
   Units<T> head();
-  void weigh(std::size_t layer, Matrix<T> gradient, bool accumulate);
-  void weigh_turned(T* gradient, bool accumulate);
+  void weight_gradient(std::size_t layer, Matrix<T> gradient, bool accumulate);
+  void transposed_weight_gradient(T* gradient, bool accumulate);
   void propagate(const Tape<T>& tape, std::size_t layer, Slice slice);
 
   const Layout<T>& layout_;
@@ -121,7 +120,7 @@ class Pass {
 
   // The output layer, as [outputs, head_stride_].
   std::size_t head_stride_;
-  Buffer<T> head_sums_, head_values_, head_slopes_, targets_, weights_;
+  Buffer<T> logits_, head_values_, head_derivatives_, targets_, weights_;
 };
 
 }  // namespace saltus::cpu

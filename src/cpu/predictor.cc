@@ -50,7 +50,7 @@ std::unique_ptr<Predictor<T>> make_predictor(const Shape& shape, std::span<const
 
 template <class T>
 void evaluate_activation(Activation activation, double leaky_slope, std::span<const T> points,
-                         std::span<T> values, std::span<T> slopes) {
+                         std::span<T> values, std::span<T> derivatives) {
   const cpu::Kernels<T>& kernel = cpu::kernels<T>();
   // Softmax runs down a column, so it takes one point to a row; the others take them all in one.
   const bool is_softmax = activation == Activation::softmax;
@@ -58,19 +58,26 @@ void evaluate_activation(Activation activation, double leaky_slope, std::span<co
   const std::size_t size = cpu::round_up(points.size() * step, kernel.padding);
   cpu::Buffer<T> in(size);
   cpu::Buffer<T> out(size);
-  cpu::Buffer<T> derivatives(size);
+  cpu::Buffer<T> slopes(size);
   for (std::size_t i = 0; i < points.size(); ++i) in[i * step] = points[i];
   const cpu::Extent extent = is_softmax ? cpu::Extent{points.size(), step} : cpu::Extent{1, size};
   kernel.activate(activation, static_cast<T>(leaky_slope),
-                  {in.data(), out.data(), derivatives.data(), extent.columns, extent});
+                  {in.data(), out.data(), slopes.data(), extent.columns, extent});
   for (std::size_t i = 0; i < points.size(); ++i) {
     const T value = values[i] = out[i * step];
-    slopes[i] = is_softmax ? value * (1 - value) : derivatives[i];
+    derivatives[i] = is_softmax ? value * (1 - value) : slopes[i];
   }
+}
+
+template <class T>
+bool standardise(const Cells<T>& cells, float* out, std::size_t out_stride) {
+  return cpu::kernels<T>().standardise(cells, {out, out_stride});
 }
 
 std::string instruction_set() { return cpu::kernels<float>().name; }
 
+template bool standardise(const Cells<float>&, float*, std::size_t);
+template bool standardise(const Cells<double>&, float*, std::size_t);
 template std::unique_ptr<Predictor<float>> make_predictor(const Shape&, std::span<const float>);
 template std::unique_ptr<Predictor<double>> make_predictor(const Shape&, std::span<const double>);
 template void evaluate_activation(Activation, double, std::span<const float>, std::span<float>,

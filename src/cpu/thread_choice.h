@@ -9,13 +9,13 @@ namespace saltus::cpu {
 
 class ThreadChoice {
  public:
-  /// For the next stretch of work. Now and then it is the loser's turn, less often as it keeps
-  /// losing.
+  /// Whether the next steps should use several threads. The slower choice is tried again now and
+  /// then, and less often each time that it stays slower.
   bool shares() const { return until_trial_ == 0 ? !sharing_wins_ : sharing_wins_; }
 
   void record(double seconds_per_row) {
     if (until_trial_ > 0) {
-      // A stretch can only be slowed by noise, so one slow stretch moves the estimate little.
+      // Noise only ever adds time, so one slow measurement moves the estimate little.
       winner_cost_ =
           winner_cost_ == 0 ? seconds_per_row : std::min(seconds_per_row, 1.2 * winner_cost_);
       --until_trial_;

@@ -14,29 +14,30 @@
 HWY_BEFORE_NAMESPACE();
 namespace saltus::cpu::HWY_NAMESPACE {
 
-template <Activation kind, bool with_slopes, class T>
+template <Activation kind, bool with_derivatives, class T>
 HWY_INLINE void activate_each(T leaky_slope, const Units<T> u) {
   const Vec<T> leak = splat(leaky_slope);
   for (std::size_t row = 0; row < u.extent.rows; ++row) {
     const std::size_t end = row * u.stride + u.extent.columns;
     for (std::size_t i = row * u.stride; i < end; i += kLanes<T>) {
-      const Point<Vec<T>> result = point<kind>(load(u.sums + i), leak);
+      const Point<Vec<T>> result = point<kind>(load(u.preactivations + i), leak);
       store(result.value, u.values + i);
-      if constexpr (with_slopes) store(result.slope, u.slopes + i);
+      if constexpr (with_derivatives) store(result.slope, u.derivatives + i);
     }
   }
 }
 
-/// Softmax down one vector of columns. Returns log Σ exp, in two parts so that large sums do not
-/// swallow it: the largest sum, and the total of exp(sum - largest).
+/// Softmax down one vector of columns. Returns log Σ exp, in two parts so that large preactivations
+/// do not swallow it: the largest sum, and the total of exp(sum - largest).
 template <class T>
 HWY_INLINE std::pair<Vec<T>, Vec<T>> softmax_at(const Units<T>& u, std::size_t column) {
   const std::size_t end = u.extent.rows * u.stride;
-  Vec<T> largest = load(u.sums + column);
-  for (std::size_t i = column; i < end; i += u.stride) largest = hn::Max(largest, load(u.sums + i));
+  Vec<T> largest = load(u.preactivations + column);
+  for (std::size_t i = column; i < end; i += u.stride)
+    largest = hn::Max(largest, load(u.preactivations + i));
   Vec<T> total = splat(T{0});
   for (std::size_t i = column; i < end; i += u.stride) {
-    const Vec<T> e = Exp(load(u.sums + i) - largest);
+    const Vec<T> e = Exp(load(u.preactivations + i) - largest);
     store(e, u.values + i);
     total += e;
   }
@@ -50,7 +51,7 @@ template <Activation kind, class T>
 void activate_as(T leaky_slope, const Units<T>& units) {
   if constexpr (kind == Activation::softmax) {
     for (std::size_t c = 0; c < units.extent.columns; c += kLanes<T>) softmax_at(units, c);
-  } else if (units.slopes != nullptr) {
+  } else if (units.derivatives != nullptr) {
     activate_each<kind, true>(leaky_slope, units);
   } else {
     activate_each<kind, false>(leaky_slope, units);
@@ -81,14 +82,15 @@ void blend_and_drop(const T* amounts, const Dropout<T>& dropout, const Units<T>&
     for (std::size_t column = 0; column < u.extent.columns; column += kLanes<T>) {
       const std::size_t i = row * u.stride + column;
       const Vec<T> keep = drops ? hn::IfThenZeroElse(load(noise + column) < rate, boost) : one;
-      Point<Vec<T>> unit{load(u.values + i), u.slopes != nullptr ? load(u.slopes + i) : one};
+      Point<Vec<T>> unit{load(u.values + i),
+                         u.derivatives != nullptr ? load(u.derivatives + i) : one};
       if (amounts != nullptr) {
-        const Vec<T> sum = load(u.sums + i);
-        if (u.slopes != nullptr) store((unit.value - sum) * keep, u.sums + i);
+        const Vec<T> sum = load(u.preactivations + i);
+        if (u.derivatives != nullptr) store((unit.value - sum) * keep, u.preactivations + i);
         unit = blend(sum, unit, load(amounts + column));
       }
       store(unit.value * keep, u.values + i);
-      if (u.slopes != nullptr) store(unit.slope * keep, u.slopes + i);
+      if (u.derivatives != nullptr) store(unit.slope * keep, u.derivatives + i);
     }
   }
 }

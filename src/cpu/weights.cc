@@ -5,17 +5,17 @@
 namespace saltus::cpu {
 
 template <class T>
-Weights<T>::Weights(const Layout<T>& layout, const Descent& descent)
+Weights<T>::Weights(const Layout<T>& layout, const OptimizerSettings& settings)
     : layout_(layout),
-      rule_(Rule<T>::of(descent)),
-      clip_(descent.clip),
+      rule_(Rule<T>::of(settings)),
+      clip_(settings.clip),
       transposed_(layout.transposed_size) {
   for (std::size_t b = 0; b < layout.blocks.size(); ++b) {
     const Block& block = layout.blocks[b];
     const Slot& slot = layout.slots[b];
     const Slot& transposed = layout.layers[block.layer].transposed;
     const bool is_weight = block.role == Role::weight;
-    const std::size_t rows = layout.is_turned(block) ? block.columns : block.rows;
+    const std::size_t rows = layout.is_transposed(block) ? block.columns : block.rows;
     // Sixteen rows fill whole cache lines of the transpose, so threads share none.
     const std::size_t height = round_up(1023 / slot.columns + 1, 16);
     for (std::size_t row = 0; row < rows; row += height) {
@@ -24,10 +24,10 @@ Weights<T>::Weights(const Layout<T>& layout, const Descent& descent)
                   .offset = slot.offset + row * slot.stride,
                   .stride = slot.stride,
                   .extent = {std::min(height, rows - row), slot.columns},
-                  .pace = block_pace(descent, b, block.role),
+                  .rates = block_rates(settings, b, block.role),
                   .is_weight = is_weight,
                   .is_deferrable =
-                      (is_weight || block.role == Role::bias) && !layout.is_turned(block.layer),
+                      (is_weight || block.role == Role::bias) && !layout.is_transposed(block.layer),
                   .place = static_cast<double>(row + std::min(row + height, rows)) /
                            static_cast<double>(2 * rows)};
       if (is_weight && transposed.columns > 0)
@@ -113,7 +113,7 @@ std::vector<double> Weights<T>::gathered_sizes() const {
 }
 
 template <class T>
-void Weights<T>::descend(const Shards<T>& gradient, const Move& move, Share share,
+void Weights<T>::descend(const Shards<T>& gradient, const OptimizerStep& update, Share share,
                          const Pass<T>* deferred) {
   Rule<T> rule = rule_;
   if (clip_ > 0) {
@@ -126,18 +126,20 @@ void Weights<T>::descend(const Shards<T>& gradient, const Move& move, Share shar
     if (deferred != nullptr && piece.is_deferrable) {
       const std::size_t layer = layout_.blocks[piece.block].layer;
       own = {&piece_gradients_[share.part * largest_piece_]};
-      deferred->weigh_rows(layer, piece.is_weight ? piece.first_row : layout_.shape.fan_in(layer),
-                           piece.extent.rows, {own.first, piece.stride}, false);
+      deferred->weight_gradient_rows(
+          layer, piece.is_weight ? piece.first_row : layout_.shape.fan_in(layer), piece.extent.rows,
+          {own.first, piece.stride}, false);
     }
-    squares.parameters = layout_.kernel.update(
-        {.rule = rule.at(move.pace, move.rate, piece.pace, piece.is_weight ? move.penalty : 0),
-         .parameters = &parameters_[piece.offset],
-         .first_moments = &first_moments_[piece.offset],
-         .second_moments = &second_moments_[piece.offset],
-         .gradient = own,
-         .stride = piece.stride,
-         .extent = piece.extent,
-         .sums_squares = move.sums_squares});
+    squares.parameters =
+        layout_.kernel.update({.rule = rule.at(update.rates, update.rate, piece.rates,
+                                               piece.is_weight ? update.penalty : 0),
+                               .parameters = &parameters_[piece.offset],
+                               .first_moments = &first_moments_[piece.offset],
+                               .second_moments = &second_moments_[piece.offset],
+                               .gradient = own,
+                               .stride = piece.stride,
+                               .extent = piece.extent,
+                               .sums_squares = update.sums_squares});
     transpose(piece);
   });
 }

@@ -8,9 +8,9 @@
 namespace saltus::cpu {
 
 /// The numbers of one optimiser step.
-struct Move {
-  Pace pace;
-  double rate;        // the pace's, from warm_rate
+struct OptimizerStep {
+  StepRates rates;
+  double rate;        // from bias_corrected_rate
   double penalty;     // this times the weights joins their gradient
   bool sums_squares;  // for Weights::squares
 };
@@ -18,11 +18,11 @@ struct Move {
 template <class T>
 class Weights {
  public:
-  Weights(const Layout<T>& layout, const Descent& descent);
+  Weights(const Layout<T>& layout, const OptimizerSettings& settings);
 
   const T* parameters() const { return parameters_.data(); }
   const T* transposed() const { return transposed_.data(); }
-  /// Starts fetching few parameters all at once, after other threads have written them.
+  /// Prefetches a small network's parameters, which other threads have just written.
   void prefetch() const;
   /// Σ weights², without biases, if the last step summed them. Not finite once any parameter is
   /// not.
@@ -41,7 +41,8 @@ class Weights {
   }
   /// One step down `gradient`. With a pass that has `deferred` its part, each piece of that is
   /// worked out just before its use, and so never leaves the cache.
-  void descend(const Shards<T>& gradient, const Move& move, Share share, const Pass<T>* deferred);
+  void descend(const Shards<T>& gradient, const OptimizerStep& update, Share share,
+               const Pass<T>* deferred);
 
  private:
   /// Some rows of a block: the unit of work for threads, fixed by the shape alone.
@@ -51,7 +52,7 @@ class Weights {
     std::size_t offset = 0;
     std::size_t stride = 0;
     Extent extent{};
-    BlockPace pace{};
+    BlockRates rates{};
     bool is_weight = false;
     bool is_deferrable = false;
     Matrix<T> transposed{};  // where it goes, if anywhere

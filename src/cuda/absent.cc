@@ -5,9 +5,8 @@
 namespace saltus {
 
 const Engine& cuda_engine() {
-  fail(
-      "this Saltus was built without CUDA. Use --device cpu, or build it again with nvcc on the "
-      "PATH.");
+  fail("this Saltus was built without CUDA. Use {}, or build it again with nvcc on the PATH.",
+       option("device", "cpu"));
 }
 
 }  // namespace saltus

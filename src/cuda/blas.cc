@@ -34,8 +34,8 @@ class Blas {
     if (library == nullptr) {
       fail(
           "so wide a network or batch needs cuBLAS on the GPU ({}). Put its folder on "
-          "LD_LIBRARY_PATH, or use --device cpu.",
-          dlerror());
+          "LD_LIBRARY_PATH, or use {} cpu.",
+          dlerror(), option("device"));
     }
     return library;
   }

@@ -9,7 +9,7 @@ namespace saltus::cuda {
 template <int N>
 SALTUS_FORMULA void move(int row, int column, const Quad* gradient, float clipping, const Net& net,
                          const Step& step, const Learnable& block) {
-  Rule<float> rule = net.rule.at(step.pace, step.warmed_rate, block.pace);
+  Rule<float> rule = net.rule.at(step.rates, step.corrected_rate, block.rates);
   rule.gradient_scale = clipping;
   const std::size_t corner = block.offset + place(row, column, block.stride);
   float* const arrays[3] = {net.parameters + corner, net.first_moments + corner,

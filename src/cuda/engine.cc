@@ -65,9 +65,9 @@ class CudaPredictor final : public Predictor<float> {
 class CudaEngine final : public Engine {
  public:
   std::unique_ptr<Learner<float>> learner(const Shape& shape, const Objective& objective,
-                                          const Descent& descent,
+                                          const OptimizerSettings& settings,
                                           const LearnerState<float>& start) const override {
-    auto learner = std::make_unique<CudaLearner>(shape, objective, descent);
+    auto learner = std::make_unique<CudaLearner>(shape, objective, settings);
     learner->restore(start);
     return learner;
   }
@@ -77,11 +77,11 @@ class CudaEngine final : public Engine {
     return std::make_unique<CudaPredictor>(shape, parameters);
   }
 
-  void teach(std::span<Lesson> lessons, Workers& workers) const override {
-    CudaLearner::teach(lessons, workers);
+  void train_epochs(std::span<EpochJob> jobs, Workers& workers) const override {
+    CudaLearner::train_epochs(jobs, workers);
   }
 
-  std::size_t lessons_at_once() const override { return multiprocessors_; }
+  std::size_t jobs_at_once() const override { return multiprocessors_; }
   std::size_t rows_at_once() const override { return kRowsAtOnce; }
 
  private:

@@ -24,7 +24,7 @@ struct Softmax {
 
 SALTUS_FORMULA Point<float> output_at(float sum, const Net& net, const Stage& out) {
   const Activated first = activate(out.activation, net.leaky_slope, {{sum}});
-  return {first.values.at[0], first.slopes.at[0]};
+  return {first.values.at[0], first.derivatives.at[0]};
 }
 
 /// Replaces the sums with the outputs.

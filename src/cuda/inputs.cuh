@@ -74,7 +74,7 @@ struct Embed {
       sum = MulAdd(parameters[at.mix(w, output, which)], cosine_of_turns(turns).value, sum);
     }
     if (e.steps == 0) return sum;
-    const auto [below, share] = StepPlace(rank, e.steps);
+    const auto [below, share] = LinearPiece(rank, e.steps);
     const float* ends = parameters + at.step(output, which, below);
     return sum + MulAdd(share, ends[1] - ends[0], ends[0]);
   }
@@ -92,12 +92,12 @@ struct Embed {
     to.values[i] = value * scale;
     if (step.purpose < Purpose::differentiate) return;
     to.bends[i] = value;
-    to.slopes[i] = scale;
+    to.derivatives[i] = scale;
   }
 };
 
 /// Rounded to multiples of 2^-40, terms add exactly while their total is within 8,192. So the
-/// order in which threads arrive leaves no trace.
+/// result does not depend on the order in which threads arrive.
 SALTUS_FORMULA void tally(double* total, float term) {
   atomicAdd(total, rint(term * 0x1p40) * 0x1p-40);
 }
@@ -157,7 +157,7 @@ struct Unembed {
       if (looked_up >= 0) {
         targets[r] = at.entry(inputs, looked_up);
       } else {
-        const auto [below, share] = StepPlace(at.rank(inputs, output % e.ranks), e.steps);
+        const auto [below, share] = LinearPiece(at.rank(inputs, output % e.ranks), e.steps);
         targets[r] = at.step(output / e.ranks, output % e.ranks, below);
         shares[r] = share;
       }

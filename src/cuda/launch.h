@@ -10,18 +10,18 @@
 namespace saltus::cuda {
 
 /// A network's pass over some rows, a batch at a time.
-struct Turn {
+struct Pass {
   const Workspace* workspace = nullptr;
   Net net{};
   RowSpan rows{};
   std::size_t batch = 0;
-  /// All but the rows of the step that starts at a place in `rows`. Called in order.
+  /// The settings of the step that starts at a position in `rows`. It is called in order.
   std::function<Step(std::size_t)> step{};
 };
 
-/// Takes the given turns side by side, and returns the sum of each one's weighted losses.
+/// Runs the passes at the same time, and returns the sum of each one's weighted losses.
 /// `staging` is memory to reuse between calls.
-std::vector<double> take_turns(std::span<const Turn> given, Array<std::byte>& staging,
+std::vector<double> run_passes(std::span<const Pass> given, Array<std::byte>& staging,
                                Workers& workers);
 
 /// Makes the job a team of at most so many blocks, for batches of `rows`.

@@ -17,7 +17,7 @@ struct Layout {
 
   Shape shape;
   std::vector<Block> blocks = blocks_of(shape);
-  std::vector<Learnable> slots;  // one for each block, without pointers or a pace
+  std::vector<Learnable> slots;  // one for each block, without pointers or a rates
   std::size_t size = 0;
   std::size_t tallied = 0;  // the blocks whose gradient is tallied come first, and end here
 };

@@ -34,11 +34,11 @@ std::shared_ptr<const DeviceExamples> copy_of(const Examples<float>& examples, c
 
 }  // namespace
 
-CudaLearner::CudaLearner(const Shape& shape, const Objective& objective, Descent descent)
+CudaLearner::CudaLearner(const Shape& shape, const Objective& objective, OptimizerSettings settings)
     : layout_(shape),
       objective_(objective),
-      descent_(std::move(descent)),
-      workspace_(layout_, parameters_.data(), static_cast<int>(descent_.batch_size), &descent_) {}
+      settings_(std::move(settings)),
+      workspace_(layout_, parameters_.data(), static_cast<int>(settings_.batch_size), &settings_) {}
 
 Net CudaLearner::net_on(const Workspace& workspace, const Examples<float>& examples) {
   examples_ = copy_of(examples, layout_.shape);
@@ -49,105 +49,106 @@ Net CudaLearner::net_on(const Workspace& workspace, const Examples<float>& examp
   net.tallies = tallies_.data();
   net.norm = norm_.data();
   net.objective = objective_;
-  net.rule = Rule<float>::of(descent_);
-  net.clip = static_cast<float>(descent_.clip);
+  net.rule = Rule<float>::of(settings_);
+  net.clip = static_cast<float>(settings_.clip);
   net.examples = {{examples_->inputs.data()}, examples_->targets.data(), examples_->weights.data()};
   return net;
 }
 
-// Over some places in the lesson's order.
-Turn CudaLearner::learning(const Lesson& lesson, std::size_t first, std::size_t end) {
-  const Epoch& epoch = lesson.epoch;
+// Trains on the rows from `first` to `end` of the job's order.
+Pass CudaLearner::training_pass(const EpochJob& job, std::size_t first, std::size_t end) {
+  const Epoch& epoch = job.epoch;
   const auto step = [this, &epoch, first](std::size_t place) {
-    const Pace pace = epoch.pace(steps_);
-    return Step{.purpose = Purpose::learn,
-                .keeps_gradient = descent_.clip > 0 || (epoch.measures && first + place == 0),
-                .pace = pace,
-                .warmed_rate = warm_rate(descent_, pace.rate, ++steps_),
-                .noise = epoch.random.fork(first + place).next()};
+    const StepRates rates = epoch.rates(steps_);
+    return Step{
+        .purpose = Purpose::learn,
+        .keeps_gradient = settings_.clip > 0 || (epoch.records_gradients && first + place == 0),
+        .rates = rates,
+        .corrected_rate = bias_corrected_rate(settings_, rates.rate, ++steps_),
+        .noise = epoch.random.fork(first + place).next()};
   };
-  return {&workspace_, net_on(workspace_, lesson.examples), epoch.order.subspan(first, end - first),
-          descent_.batch_size, step};
+  return {&workspace_, net_on(workspace_, job.examples), epoch.order.subspan(first, end - first),
+          settings_.batch_size, step};
 }
 
-Turn CudaLearner::judging(const Examples<float>& examples, RowSpan rows) {
+Pass CudaLearner::validation_pass(const Examples<float>& examples, RowSpan rows) {
   return {&workspace_, net_on(workspace_, examples), rows,
           static_cast<std::size_t>(workspace_.rows()),
-          [](std::size_t /*place*/) { return Step{.purpose = Purpose::judge}; }};
+          [](std::size_t /*place*/) { return Step{.purpose = Purpose::loss_and_deltas}; }};
 }
 
-// An epoch goes in stretches of some tens of milliseconds, so that it can be stopped.
-void CudaLearner::train_all(std::span<Lesson> lessons, Workers& workers) {
+// An epoch is launched some tens of milliseconds at a time, so that it can be stopped.
+void CudaLearner::train_all(std::span<EpochJob> jobs, Workers& workers) {
   constexpr double kWorkBetweenPolls = 3e11;
   constexpr std::size_t kStepsBetweenPolls = 2048;
   double work = 0;
-  for (const Lesson& lesson : lessons) work += of(lesson).workspace_.work();
+  for (const EpochJob& job : jobs) work += of(job).workspace_.work();
   const auto steps = std::clamp<std::size_t>(kWorkBetweenPolls / work, 1, kStepsBetweenPolls);
-  std::vector<std::size_t> done(lessons.size());
-  std::vector<double> totals(lessons.size());
-  for (RowList running = all_rows(lessons.size()); !running.empty();) {
-    std::vector<Turn> turns;
+  std::vector<std::size_t> done(jobs.size());
+  std::vector<double> totals(jobs.size());
+  for (RowList running = all_rows(jobs.size()); !running.empty();) {
+    std::vector<Pass> passes;
     for (const std::size_t l : running) {
-      CudaLearner& learner = of(lessons[l]);
+      CudaLearner& learner = of(jobs[l]);
       // A later step may overwrite the gradient that is to be measured.
-      const bool pauses = lessons[l].epoch.measures && done[l] == 0 &&
-                          (learner.descent_.clip > 0 || learner.workspace_.is_wide());
-      const std::size_t end = done[l] + (pauses ? 1 : steps) * learner.descent_.batch_size;
-      turns.push_back(
-          learner.learning(lessons[l], done[l], std::min(end, lessons[l].epoch.order.size())));
+      const bool pauses = jobs[l].epoch.records_gradients && done[l] == 0 &&
+                          (learner.settings_.clip > 0 || learner.workspace_.is_wide());
+      const std::size_t end = done[l] + (pauses ? 1 : steps) * learner.settings_.batch_size;
+      passes.push_back(
+          learner.training_pass(jobs[l], done[l], std::min(end, jobs[l].epoch.order.size())));
     }
-    const std::vector<double> losses = take_turns(turns, of(lessons[0]).staging_, workers);
-    for (std::size_t t = 0; t < turns.size(); ++t) {
+    const std::vector<double> losses = run_passes(passes, of(jobs[0]).staging_, workers);
+    for (std::size_t t = 0; t < passes.size(); ++t) {
       const std::size_t l = running[t];
-      EpochResult& result = lessons[l].result;
-      if (lessons[l].epoch.measures && done[l] == 0)
-        result.gradients = of(lessons[l]).gradient_sizes();
-      done[l] += turns[t].rows.size();
+      EpochResult& result = jobs[l].result;
+      if (jobs[l].epoch.records_gradients && done[l] == 0)
+        result.gradients = of(jobs[l]).gradient_sizes();
+      done[l] += passes[t].rows.size();
       result.loss = (totals[l] += losses[t]) / static_cast<double>(done[l]);
-      result.complete = done[l] == lessons[l].epoch.order.size() && std::isfinite(result.loss);
+      result.complete = done[l] == jobs[l].epoch.order.size() && std::isfinite(result.loss);
     }
     std::erase_if(running, [&](std::size_t l) {
-      const auto& should_stop = lessons[l].epoch.should_stop;
-      return lessons[l].result.complete || !std::isfinite(totals[l]) ||
-             (should_stop && should_stop());
+      const auto& should_stop = jobs[l].epoch.should_stop;
+      return jobs[l].result.complete || !std::isfinite(totals[l]) || (should_stop && should_stop());
     });
   }
 }
 
-void CudaLearner::teach(std::span<Lesson> lessons, Workers& workers) {
-  train_all(lessons, workers);
-  std::vector<Turn> turns;
-  for (const Lesson& lesson : lessons) {
-    if (!lesson.judged.empty()) turns.push_back(of(lesson).judging(lesson.examples, lesson.judged));
+void CudaLearner::train_epochs(std::span<EpochJob> jobs, Workers& workers) {
+  train_all(jobs, workers);
+  std::vector<Pass> passes;
+  for (const EpochJob& job : jobs) {
+    if (!job.validation.empty())
+      passes.push_back(of(job).validation_pass(job.examples, job.validation));
   }
-  if (turns.empty()) return;
-  const std::vector<double> losses = take_turns(turns, of(lessons[0]).staging_, workers);
+  if (passes.empty()) return;
+  const std::vector<double> losses = run_passes(passes, of(jobs[0]).staging_, workers);
   auto loss = losses.begin();
-  for (Lesson& lesson : lessons) {
-    if (!lesson.judged.empty())
-      lesson.judged_loss = *loss++ / static_cast<double>(lesson.judged.size());
+  for (EpochJob& job : jobs) {
+    if (!job.validation.empty())
+      job.validation_loss = *loss++ / static_cast<double>(job.validation.size());
   }
 }
 
 EpochResult CudaLearner::train(const Examples<float>& examples, const Epoch& epoch,
                                Workers& workers) {
-  Lesson lesson{this, examples, epoch};
-  train_all({&lesson, 1}, workers);
-  return lesson.result;
+  EpochJob job{this, examples, epoch};
+  train_all({&job, 1}, workers);
+  return job.result;
 }
 
 double CudaLearner::loss(const Examples<float>& examples, RowSpan rows, Workers& workers) {
-  return take_turns(std::array{judging(examples, rows)}, staging_, workers)[0] /
+  return run_passes(std::array{validation_pass(examples, rows)}, staging_, workers)[0] /
          static_cast<double>(rows.size());
 }
 
 double CudaLearner::gradient(const Examples<float>& examples, RowSpan rows,
                              std::span<float> gradient, Workers& workers) {
-  const Workspace whole(layout_, parameters_.data(), static_cast<int>(rows.size()), &descent_);
-  const Turn turn{&whole, net_on(whole, examples), rows, rows.size(), [](std::size_t /*place*/) {
+  const Workspace whole(layout_, parameters_.data(), static_cast<int>(rows.size()), &settings_);
+  const Pass pass{&whole, net_on(whole, examples), rows, rows.size(), [](std::size_t /*place*/) {
                     return Step{.purpose = Purpose::differentiate, .keeps_gradient = true};
                   }};
-  const double total = take_turns({&turn, 1}, staging_, workers)[0];
+  const double total = run_passes({&pass, 1}, staging_, workers)[0];
   const std::vector<float> flat = layout_.unpack(gradient_.download());
   std::copy(flat.begin(), flat.end(), gradient.begin());
   return total / static_cast<double>(rows.size());

@@ -13,9 +13,9 @@ struct DeviceExamples;
 
 class CudaLearner final : public Learner<float> {
  public:
-  CudaLearner(const Shape& shape, const Objective& objective, Descent descent);
+  CudaLearner(const Shape& shape, const Objective& objective, OptimizerSettings settings);
 
-  static void teach(std::span<Lesson> lessons, Workers& workers);
+  static void train_epochs(std::span<EpochJob> jobs, Workers& workers);
 
   EpochResult train(const Examples<float>& examples, const Epoch& epoch, Workers& workers) override;
   double loss(const Examples<float>& examples, RowSpan rows, Workers& workers) override;
@@ -27,19 +27,17 @@ class CudaLearner final : public Learner<float> {
   void restore(const LearnerState<float>& state) override;
 
  private:
-  static CudaLearner& of(const Lesson& lesson) {
-    return static_cast<CudaLearner&>(*lesson.learner);
-  }
-  static void train_all(std::span<Lesson> lessons, Workers& workers);
+  static CudaLearner& of(const EpochJob& job) { return static_cast<CudaLearner&>(*job.learner); }
+  static void train_all(std::span<EpochJob> jobs, Workers& workers);
 
   Net net_on(const Workspace& workspace, const Examples<float>& examples);
-  Turn learning(const Lesson& lesson, std::size_t first, std::size_t end);
-  Turn judging(const Examples<float>& examples, RowSpan rows);
+  Pass training_pass(const EpochJob& job, std::size_t first, std::size_t end);
+  Pass validation_pass(const Examples<float>& examples, RowSpan rows);
   std::vector<double> gradient_sizes() const;
 
   Layout layout_;
   Objective objective_;
-  Descent descent_;
+  OptimizerSettings settings_;
   Array<float> parameters_{layout_.size}, first_moments_{layout_.size},
       second_moments_{layout_.size}, gradient_{layout_.size}, norm_{kNormParts + 1};
   Array<double> tallies_{layout_.tallied};

@@ -74,7 +74,7 @@ SALTUS_FORMULA float sum_across(float value) {
 
 struct Activated {
   Quad values;
-  Quad slopes;
+  Quad derivatives;
 };
 
 template <int kind = 0>
@@ -88,7 +88,7 @@ SALTUS_FORMULA Activated activate_from(Activation activation, float leak, const 
   for (int i = 0; i < 4; ++i) {
     const Point<float> unit = point<static_cast<Activation>(kind)>(sums.at[i], leak);
     result.values.at[i] = unit.value;
-    result.slopes.at[i] = unit.slope;
+    result.derivatives.at[i] = unit.slope;
   }
   return result;
 }

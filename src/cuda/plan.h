@@ -28,10 +28,10 @@ struct Stage {
   const float* biases = nullptr;
   const float* blend = nullptr;
 
-  float* values = nullptr;  // the output's hold its sums while training
-  float* slopes = nullptr;  // d value / d sum; a plain ReLU has none, as its values tell
-  float* bends = nullptr;   // d value / d (blend or scale), and then d loss / d the same
-  float* deltas = nullptr;  // d loss / d sum
+  float* values = nullptr;       // the output's hold its sums while training
+  float* derivatives = nullptr;  // d value / d sum; a plain ReLU has none, as its values tell
+  float* bends = nullptr;        // d value / d (blend or scale), and then d loss / d the same
+  float* deltas = nullptr;       // d loss / d sum
 };
 
 /// A block of parameters. Its gradient is inputsᵀ × deltas or, without inputs, in the tallies.
@@ -43,7 +43,7 @@ struct Learnable {
   int input_stride = 0;
   const float* inputs = nullptr;  // for a block of one row, a column of ones
   const float* deltas = nullptr;  // [rows of the batch, stride]
-  BlockPace pace{};
+  BlockRates rates{};
 };
 
 /// An Embedding. Its blocks are not padded within, and these are their offsets.
@@ -82,15 +82,15 @@ struct Net {
   double* losses = nullptr;  // one running total for each place in a batch
 };
 
-enum class Purpose : std::uint8_t { predict, judge, differentiate, learn };
+enum class Purpose : std::uint8_t { predict, loss_and_deltas, differentiate, learn };
 
 struct Step {
   const std::uint32_t* rows = nullptr;  // null takes the first rows
   int count = 0;
   Purpose purpose = Purpose::predict;
   bool keeps_gradient = false;
-  Pace pace{};
-  double warmed_rate = 0;
+  StepRates rates{};
+  double corrected_rate = 0;
   std::uint64_t noise = 0;  // the seed of its dropout
 };
 

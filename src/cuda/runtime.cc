@@ -8,9 +8,8 @@ void check(cudaError_t status) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // clears it, so that the next job starts afresh
   if (status == cudaErrorMemoryAllocation) {
-    fail(
-        "the GPU is out of memory. Use a smaller --batch-size, fewer --members or smaller "
-        "--layers, or --device cpu.");
+    fail("the GPU is out of memory. Use a smaller {}, fewer {} or smaller {}, or {}.",
+         option("batch_size"), option("members"), option("layers"), option("device", "cpu"));
   }
   fail("the GPU failed: {} ({}).", cudaGetErrorString(status), cudaGetErrorName(status));
 }
@@ -18,10 +17,8 @@ void check(cudaError_t status) {
 int multiprocessor_count() {
   int device = 0;
   if (const cudaError_t status = cudaGetDevice(&device); status != cudaSuccess) {
-    fail(
-        "--device cuda needs an NVIDIA GPU and its driver, and none was found: {}. Use --device "
-        "cpu.",
-        cudaGetErrorString(status));
+    fail("{0} cuda needs an NVIDIA GPU and its driver, and none was found: {1}. Use {0} cpu.",
+         option("device"), cudaGetErrorString(status));
   }
   const auto attribute = [device](cudaDeviceAttr which) {
     int value = 0;
@@ -29,9 +26,8 @@ int multiprocessor_count() {
     return value;
   };
   if (const int major = attribute(cudaDevAttrComputeCapabilityMajor); major < 8) {
-    fail(
-        "--device cuda needs a GPU of compute capability 8.0 or more, not {}.{}. Use --device cpu.",
-        major, attribute(cudaDevAttrComputeCapabilityMinor));
+    fail("{0} cuda needs a GPU of compute capability 8.0 or more, not {1}.{2}. Use {0} cpu.",
+         option("device"), major, attribute(cudaDevAttrComputeCapabilityMinor));
   }
   return attribute(cudaDevAttrMultiProcessorCount);
 }

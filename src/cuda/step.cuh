@@ -96,7 +96,7 @@ __host__ __device__ void run_step(Machine& machine, const Net& net, const Step& 
     return;
   }
   machine.template each<Judge>(kHeadLanes, net, step, last);
-  if (step.purpose == Purpose::judge) return;
+  if (step.purpose == Purpose::loss_and_deltas) return;
   run_backward(machine, net, step);
   machine.meet();
   run_descent(machine, net, step);

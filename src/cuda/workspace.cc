@@ -5,7 +5,8 @@
 
 namespace saltus::cuda {
 
-Workspace::Workspace(const Layout& layout, float* parameters, int rows, const Descent* descent)
+Workspace::Workspace(const Layout& layout, float* parameters, int rows,
+                     const OptimizerSettings* settings)
     : rows_(round_up(rows, kTile)) {
   const Shape& shape = layout.shape;
   net_ = {.layers = static_cast<int>(shape.layers.size()),
@@ -21,17 +22,17 @@ Workspace::Workspace(const Layout& layout, float* parameters, int rows, const De
     net_.embedder = {net_.inputs - tables, static_cast<int>(embedding->ranks),
                      static_cast<int>(embedding->steps), tables, first_codes_.data()};
   }
-  add_stages(shape, descent != nullptr);
+  add_stages(shape, settings != nullptr);
   for (std::size_t b = 0; b < layout.blocks.size(); ++b) connect(layout.blocks[b], layout.slots[b]);
   net_.stages = (device_stages_ = Array<Stage>(stages_)).data();
-  if (descent == nullptr) return;
+  if (settings == nullptr) return;
 
   std::vector<float> column(static_cast<std::size_t>(rows_) * kRowGroup);
   for (std::size_t i = 0; i < column.size(); i += kRowGroup) column[i] = 1;
   const float* ones = buffers_.emplace_back(column).data();
   for (std::size_t b = 0; b < layout.blocks.size(); ++b) {
     learnables_.push_back(learnable(layout.blocks[b], layout.slots[b], ones));
-    learnables_.back().pace = block_pace(*descent, b, layout.blocks[b].role);
+    learnables_.back().rates = block_rates(*settings, b, layout.blocks[b].role);
   }
   // The tall blocks take longest, so their tiles are dealt first.
   std::stable_partition(learnables_.begin(), learnables_.end(),
@@ -64,7 +65,7 @@ void Workspace::add_stages(const Shape& shape, bool trains) {
     stage.deltas = buffer(stage.stride);
     if (layer.blended) stage.bends = buffer(stage.stride);
     if (!stage.is_output && (layer.blended || layer.activation != Activation::relu))
-      stage.slopes = buffer(stage.stride);
+      stage.derivatives = buffer(stage.stride);
   }
 }
 

@@ -10,8 +10,8 @@ namespace saltus::cuda {
 
 class Workspace {
  public:
-  /// For batches of up to `rows`. Without a descent, it only predicts.
-  Workspace(const Layout& layout, float* parameters, int rows, const Descent* descent);
+  /// For batches of up to `rows`. Without optimiser settings, it only predicts.
+  Workspace(const Layout& layout, float* parameters, int rows, const OptimizerSettings* settings);
 
   /// The network's shape and memory; what it learns from, and how, is left for the caller.
   Net net() const { return net_; }

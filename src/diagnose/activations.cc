@@ -21,7 +21,7 @@ ActivationReport describe(Activation activation, const std::vector<double>& poin
                           points};
   for (int step = -60; step <= 60 && points.empty(); ++step) report.points.push_back(step / 10.0);
   for (const double point : points) {
-    if (!std::isfinite(point)) misuse("--at takes finite numbers, not {}.", point);
+    if (!std::isfinite(point)) misuse("{} takes finite numbers, not {}.", option("at"), point);
   }
   report.is_grid = points.empty();
   report.values.resize(report.points.size());

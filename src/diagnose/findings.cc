@@ -29,7 +29,9 @@ void add_unit_findings(const std::vector<LayerReport>& layers, std::vector<Findi
          fmt::format("{} of the {} units in layer {} are dead: they are flat on every row, so they "
                      "no longer learn.",
                      percent(*layer->dead), name_of(layer->activation), layer - layers.begin() + 1),
-         "Lower --learning-rate, or use --activation leaky_relu.", true});
+         fmt::format("Lower {}, or use {}.", option("learning_rate"),
+                     option("activation", "leaky_relu")),
+         true});
   }
   if (const auto layer = worst(&LayerReport::saturated); layer->saturated >= kMostSaturated) {
     findings.push_back({"saturated_units",
@@ -37,7 +39,8 @@ void add_unit_findings(const std::vector<LayerReport>& layers, std::vector<Findi
                                     "flat end for nearly every row.",
                                     percent(*layer->saturated), name_of(layer->activation),
                                     layer - layers.begin() + 1),
-                        "Use --scaling standard, lower --learning-rate, or use --activation relu.",
+                        fmt::format("Use {}, lower {}, or use {}.", option("scaling", "standard"),
+                                    option("learning_rate"), option("activation", "relu")),
                         true});
   }
 }
@@ -48,11 +51,13 @@ std::vector<Finding> findings_in_layers(const std::vector<LayerReport>& layers) 
   const double first = *layers.front().gradient;
   const double last = *layers.back().gradient;
   if (first * kGradientRatio < last) {
-    findings.push_back({"vanishing_gradient",
-                        fmt::format("The gradient fades from {:.2g} in the output layer to {:.2g} "
-                                    "in the first, which so hardly learns.",
-                                    last, first),
-                        "Use fewer --layers, or --activation relu.", true});
+    findings.push_back(
+        {"vanishing_gradient",
+         fmt::format("The gradient fades from {:.2g} in the output layer to {:.2g} "
+                     "in the first, which so hardly learns.",
+                     last, first),
+         fmt::format("Use fewer {}, or {}.", option("layers"), option("activation", "relu")),
+         true});
   }
   const auto is_huge = [](const LayerReport& layer) {
     return !(layer.gradient < kLargestGradient);
@@ -63,7 +68,8 @@ std::vector<Finding> findings_in_layers(const std::vector<LayerReport>& layers) 
         {"exploding_gradient",
          fmt::format("The gradient in layer {} is {:.2g}, so steps overshoot.",
                      layer - layers.begin() + 1, *layer->gradient),
-         "Use --scaling standard and --init suited, lower --learning-rate, or pass --clip 1.",
+         fmt::format("Use {} and {}, lower {}, or pass {}.", option("scaling", "standard"),
+                     option("init", "suited"), option("learning_rate"), option("clip", "1")),
          true});
   }
   return findings;
@@ -73,8 +79,8 @@ std::vector<Finding> findings_of_leaks(const Names& leaks) {
   if (leaks.empty()) return {};
   return {{"possible_leak",
            fmt::format("One column alone all but gives the target away: {}.", quote_some(leaks, 4)),
-           fmt::format("If it will not be known when you predict, pass --ignore {}.",
-                       shell_word(leaks[0])),
+           fmt::format("If it will not be known when you predict, pass {}.",
+                       option("ignore", shell_word(leaks[0]))),
            true}};
 }
 
@@ -92,15 +98,16 @@ std::vector<Finding> findings_in_scores(const ModelData& model, const Scores* sc
          fmt::format("The model's skill is {:.2f} on its training rows, but {:.2f} on others: it "
                      "has learned their noise.",
                      fitted, elsewhere),
-         "Add rows, use smaller --layers or more --dropout, or hold rows out with --validation.",
+         fmt::format("Add rows, use smaller {} or more {}, or hold rows out with {}.",
+                     option("layers"), option("dropout"), option("validation")),
          elsewhere < fitted / 4});
   }
   if (here && *here < kLeastSkill) {
-    findings.push_back({"no_better_than_constant",
-                        "The model does no better than always giving the same answer.",
-                        "Check with describe that the columns are read as you mean, or try another "
-                        "--learning-rate or more --epochs.",
-                        true});
+    findings.push_back(
+        {"no_better_than_constant", "The model does no better than always giving the same answer.",
+         fmt::format("Check that the columns are read as you mean, or try another {} or more {}.",
+                     option("learning_rate"), option("epochs")),
+         true});
   }
   if (scores == nullptr || model.target.task == Task::multilabel) return findings;
   for (const ClassScores& one : scores->classes) {
@@ -108,8 +115,8 @@ std::vector<Finding> findings_in_scores(const ModelData& model, const Scores* sc
     findings.push_back(
         {"one_class_only",
          fmt::format("The model only ever predicts one class, {}.", quote(one.label)),
-         model.target.task == Task::binary ? "Try --class-weight balanced, or another --threshold."
-                                           : "Try --class-weight balanced.",
+         "Try " + option("class_weight", "balanced") +
+             (model.target.task == Task::binary ? ", or another " + option("threshold") : "") + '.',
          true});
   }
   return findings;

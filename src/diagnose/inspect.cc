@@ -3,6 +3,7 @@
 
 #include "base/cores.h"
 #include "diagnose/findings.h"
+#include "diagnose/groups.h"
 #include "diagnose/layers.h"
 #include "model/scorer.h"
 #include "saltus/lab.h"
@@ -13,37 +14,47 @@ namespace {
 
 constexpr std::size_t kMostRows = 2000;
 
-std::vector<ColumnEffect> importance_of(const ModelData& model, const Dataset& data, RowSpan all,
-                                        Workers& workers) {
-  const auto places = model.encoder.places();
-  const RowSpan rows =
-      all.first(std::min(all.size(), std::max<std::size_t>(100'000 / places.size(), 100)));
-  const std::size_t width = model.encoder.width();
-  const std::vector<float> inputs = take_rows(data.inputs, width, rows);
-  const Truth truth = take_rows(data.truth, model.target.columns.size(), rows);
-  const auto skill_on = [&](const std::vector<float>& some) {
-    const Predictions predictions =
-        decode(model.target, run_encoded(model, some), model.target.threshold);
-    return score(model.target, model.schema, predictions, truth).skill.value_or(0);
+// The table's rows are in a random order, so a column is shuffled by moving its cells up by one.
+std::vector<ColumnEffect> importance_of(const Model& model, const Table& table, const Dataset& data,
+                                        const PredictOptions& options, Workers& workers) {
+  constexpr std::size_t kMostGroups = 128;
+  const ModelData& parts = model.data();
+  const std::vector<std::size_t> inputs = parts.schema.inputs();
+  const RowList rows =
+      all_rows(std::min(table.rows, std::max<std::size_t>(100'000 / inputs.size(), 100)));
+  RowList moved = rows;
+  std::ranges::rotate(moved, moved.begin() + 1);
+  Binding binding(parts.schema, table);
+  Table sample{.rows = rows.size()};
+  for (const std::size_t c : inputs) {
+    sample.columns.push_back(take_rows(binding.column(c), rows));
+    sample.columns.back().name = parts.schema.columns[c].name;
+  }
+  const Labels labels = data.targets_of(rows).labels;
+  const auto skill_without = [&](std::size_t first, std::size_t end, std::size_t thread) {
+    const PredictOptions alone{.threads = 1,
+                               .interrupted = thread == 0 ? options.interrupted : nullptr,
+                               .device = options.device};
+    Table shuffled = sample;
+    for (std::size_t c = first; c < end; ++c)
+      shuffled.columns[c] = take_rows(sample.columns[c], moved);
+    Scorer scorer(parts.target, parts.schema);
+    scorer.add(model.predict(shuffled, alone), labels);
+    return scorer.finish().skill.value_or(0);
   };
-  const double whole = skill_on(inputs);
-  std::vector<ColumnEffect> effects(places.size());
-  workers.for_each(places.size(), [&](std::size_t f, std::size_t /*part*/) {
-    std::vector<float> shuffled = inputs;
-    // The rows are in a random order, so a neighbour will do.
-    for (std::size_t r = 0; r < rows.size(); ++r) {
-      for (const std::size_t place : places[f])
-        shuffled[r * width + place] = inputs[(r + 1) % rows.size() * width + place];
-    }
-    effects[f] = {model.schema.columns[model.encoder.features[f].column].name,
-                  whole - skill_on(shuffled)};
-  });
+  const double whole = skill_without(0, 0, 0);
+  const auto skill_lost = [&](auto... arguments) { return whole - skill_without(arguments...); };
+  std::vector<ColumnEffect> effects;
+  for (const ColumnGroup& group : group_columns(inputs.size(), kMostGroups, workers, skill_lost)) {
+    for (std::size_t c = group.first; c < group.end; ++c)
+      effects.push_back({sample.columns[c].name, group.effect_of_each()});
+  }
   std::stable_sort(effects.begin(), effects.end(),
                    [](const auto& a, const auto& b) { return a.effect > b.effect; });
   return effects;
 }
 
-std::vector<double> grid_lines(const Feature& feature) {
+std::vector<double> grid_lines(const SchemaColumn& feature) {
   std::vector<double> lines(Surface::kSide);
   for (std::size_t i = 0; i < lines.size(); ++i) {
     lines[i] = std::lerp(feature.low, feature.high,
@@ -53,16 +64,18 @@ std::vector<double> grid_lines(const Feature& feature) {
 }
 
 std::optional<Surface> surface_of(const Model& model, const Table& table, const Dataset& data,
-                                  RowSpan rows) {
+                                  RowSpan rows, const PredictOptions& options) {
   const ModelData& parts = model.data();
-  const auto& features = parts.encoder.features;
-  const auto is_plottable = [&](const Feature& f) {
-    return parts.schema.columns[f.column].kind == Kind::number && f.low < f.high &&
-           f.high - f.low < 1e100;
+  const std::vector<std::size_t> inputs = parts.schema.inputs();
+  const auto is_plottable = [&](std::size_t c) {
+    const SchemaColumn& column = parts.schema.columns[c];
+    return column.kind == Kind::number && column.low < column.high &&
+           column.high - column.low < 1e100;
   };
-  if (features.size() != 2 || !is_plottable(features[0]) || !is_plottable(features[1]))
-    return std::nullopt;
-  Surface surface{grid_lines(features[0]), grid_lines(features[1])};
+  if (inputs.size() != 2 || !std::ranges::all_of(inputs, is_plottable)) return std::nullopt;
+
+  Surface surface{grid_lines(parts.schema.columns[inputs[0]]),
+                  grid_lines(parts.schema.columns[inputs[1]])};
   std::vector<double> xs;
   std::vector<double> ys;
   for (const double y : surface.y) {
@@ -71,7 +84,7 @@ std::optional<Surface> surface_of(const Model& model, const Table& table, const 
   }
   const Names names = model.features();
   const Predictions grid =
-      model.predict(Table{{number_column(names[0], xs), number_column(names[1], ys)}});
+      model.predict(Table{{number_column(names[0], xs), number_column(names[1], ys)}}, options);
   for (std::size_t cell = 0; cell < grid.rows; ++cell) {
     surface.values.push_back(grid.value(cell));
     if (grid.classes == 0) continue;
@@ -81,10 +94,10 @@ std::optional<Surface> surface_of(const Model& model, const Table& table, const 
                                      : own[static_cast<std::size_t>(grid.value(cell))]);
   }
   Binding binding(parts.schema, table);
-  const Numbers& x = binding.column(features[0].column).numbers;
-  const Numbers& y = binding.column(features[1].column).numbers;
+  const Numbers& x = binding.column(inputs[0]).numbers;
+  const Numbers& y = binding.column(inputs[1]).numbers;
   for (const std::size_t row : rows.first(std::min<std::size_t>(rows.size(), 400))) {
-    surface.rows.push_back({x[row], y[row], data.truth[row * grid.targets]});
+    surface.rows.push_back({x[row], y[row], data.labels[row * grid.targets]});
   }
   return surface;
 }
@@ -95,36 +108,36 @@ Inspection inspect(const Model& model) {
   const ModelData& parts = model.data();
   Inspection result{model, parts.networks.size()};
   for (const Network& network : parts.networks) result.parameters += network.parameters.size();
-  result.inputs = parts.encoder.input_names(parts.schema);
+  result.inputs = parts.encoder.input_names;
   result.layers = outline_layers(parts.networks[0].shape);
   result.findings = findings_in_scores(parts, nullptr);
   return result;
 }
 
-Inspection inspect(const Model& model, const Table& table) {
+Inspection inspect(const Model& model, const Table& table, const PredictOptions& options) {
   Inspection result = inspect(model);
-  result.scores = model.evaluate(table);
+  result.scores = model.evaluate(table, options);
   ModelData parts = model.data();
-  parts.options.sample_weight.clear();
-  parts.options.class_weight.clear();
+  parts.settings.sample_weight.clear();
+  parts.settings.class_weight.clear();
   Binding binding(parts.schema, table);
-  const Truth truth = read_truth(parts.target, binding);
-  RowList known = rows_with_truth(parts.target, truth);
-  const bool has_no_negatives = parts.target.has_classes() || parts.options.loss == Loss::poisson;
+  const Labels labels = read_labels(parts.target, binding);
+  RowList known = labelled_rows(parts.target, labels);
+  const bool has_no_negatives = parts.target.has_classes() || parts.settings.loss == Loss::poisson;
   std::erase_if(known, [&](std::size_t row) {
     const auto cells =
-        std::span(truth).subspan(row * parts.target.columns.size(), parts.target.columns.size());
+        std::span(labels).subspan(row * parts.target.columns.size(), parts.target.columns.size());
     return has_no_negatives && *std::min_element(cells.begin(), cells.end()) < 0;
   });
   const Table sample = take_rows(table, some_of(known, kMostRows));
-  Workers workers(thread_count(0));
+  Workers workers(thread_count(options.threads));
   Dataset data;
-  const RowList rows = data.append(parts, sample, workers);
-  result.layers = measure_layers(parts.networks[0], objective_for(parts.options), data.examples(),
+  const RowList rows = data.append(parts, sample, parts.weighting, workers);
+  result.layers = measure_layers(parts.networks[0], objective_for(parts.settings), data.examples(),
                                  rows, workers);
   result.findings = diagnose(parts, result.layers, *result.scores, data, rows, workers);
-  result.importance = importance_of(parts, data, rows, workers);
-  result.surface = surface_of(model, sample, data, rows);
+  result.importance = importance_of(model, sample, data, options, workers);
+  result.surface = surface_of(model, sample, data, rows, options);
   return result;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "encode/sample.h"
+#include "features/sample.h"
 #include "network/catalogue.h"
 
 namespace saltus {

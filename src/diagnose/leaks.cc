@@ -22,23 +22,25 @@ double skill_of_neighbours(const Target& target, std::vector<std::pair<double, d
   return by_chance > (target.has_classes() ? 12 : 0) ? 1 - variation() / by_chance : 0;
 }
 
-// A number's scaled value, or a category's position, or a code.
-double key_of(const Feature& feature, const float* row, const std::vector<std::size_t>& places) {
-  if (!feature.is_category() || feature.is_looked_up) return row[places[0]];
-  const float* first = row + places[0];
-  return static_cast<double>(std::max_element(first, first + places.size()) - first);
+// A feature's first input, or the position of the one that is hot.
+double key_of(const Encoder& encoder, std::size_t f, bool is_category, const float* row) {
+  const auto [direct, ranks, codes] = encoder.starts[f];
+  const std::size_t end =
+      f + 1 < encoder.starts.size() ? encoder.starts[f + 1].direct : encoder.starts[0].ranks;
+  if (end == direct || !is_category) return row[end == direct ? codes : direct];
+  return static_cast<double>(std::max_element(row + direct, row + end) - row);
 }
 
-bool leaks(const ModelData& model, const Feature& feature, const std::vector<std::size_t>& places,
-           const Dataset& data, RowSpan rows) {
-  const std::size_t width = data.inputs.size() / data.rows;
+bool leaks(const ModelData& model, std::size_t f, const Dataset& data, RowSpan rows) {
+  const bool is_category = model.encoder.features[f]->kind() == "category";
   const std::size_t targets = model.target.columns.size();
   const double threshold = model.target.has_classes() ? 0.9 : 0.98;
   std::vector<std::pair<double, double>> pairs(rows.size());
   for (std::size_t t = 0; t < std::min<std::size_t>(targets, 8); ++t) {
     for (std::size_t r = 0; r < rows.size(); ++r) {
-      pairs[r] = {key_of(feature, &data.inputs[rows[r] * width], places),
-                  data.targets[rows[r] * targets + t]};
+      pairs[r] = {
+          key_of(model.encoder, f, is_category, &data.inputs[rows[r] * model.encoder.width()]),
+          data.targets[rows[r] * targets + t]};
     }
     if (skill_of_neighbours(model.target, pairs) >= threshold) return true;
   }
@@ -48,20 +50,16 @@ bool leaks(const ModelData& model, const Feature& feature, const std::vector<std
 }  // namespace
 
 Names leaking_columns(const ModelData& model, const Dataset& data, RowSpan rows, Workers& workers) {
-  const std::vector<Feature>& features = model.encoder.features;
+  const Features& features = model.encoder.features;
   if (features.size() < 2 || rows.size() < 30) return {};
   constexpr std::size_t kMostCells = 250'000;
   rows =
       rows.first(std::min(rows.size(), std::max<std::size_t>(kMostCells / features.size(), 100)));
-  const auto places = model.encoder.places();
-  std::vector<std::optional<std::size_t>> columns(features.size());
+  Names names = std::vector<std::string>(features.size());
   workers.for_each(features.size(), [&](std::size_t f, std::size_t /*part*/) {
-    if (leaks(model, features[f], places[f], data, rows)) columns[f] = features[f].column;
+    if (leaks(model, f, data, rows)) names[f] = model.schema.columns[features[f]->columns[0]].name;
   });
-  Names names;
-  for (const auto& column : columns) {
-    if (column) names.push_back(model.schema.columns[*column].name);
-  }
+  std::erase(names, "");
   return names;
 }
 

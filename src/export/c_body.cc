@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "export/c_helpers.h"
+#include "network/network.h"
 
 namespace saltus::c {
 namespace {
@@ -45,15 +46,19 @@ struct Term {
 class BodyWriter {
  public:
   BodyWriter(const Program& program, const std::string& prefix,
-             const std::vector<std::string>& fields)
-      : program_(program), prefix_(prefix), fields_(fields), places_(program.operations.size()) {}
+             const std::vector<std::string>& fields, const std::string& type)
+      : program_(program),
+        prefix_(prefix),
+        fields_(fields),
+        type_(type),
+        places_(program.operations.size()) {}
 
   Body write() {
     std::string encoding = statements(0, program_.row);
     body_.stack_bytes = stack_;
     std::size_t deepest = 0;
     op::Value first = program_.row + 1;
-    const std::size_t outputs = program_.operations.back().width;
+    const std::size_t outputs = program_.operations[program_.outputs[0]].width;
     encoding += fmt::format("  float mean[{}] = {{0}};\n", outputs);
     for (const op::Value last : program_.outputs) {
       const std::string name = fmt::format("{}_network_{}", prefix_, last);
@@ -65,10 +70,12 @@ class BodyWriter {
       encoding += fmt::format("  {}(row, mean);\n", name);
       deepest = std::max(deepest, stack_);
     }
-    if (program_.outputs.size() > 1)
-      encoding += fmt::format("  for (int i = 0; i < {}; ++i) mean[i] /= {};\n", outputs,
-                              program_.outputs.size());
-    body_.statements = encoding;
+    body_.statements = encoding + statements(first, program_.operations.size() - 1);
+    if (const auto chances = program_.probabilities) {
+      body_.statements +=
+          fmt::format("  for (int i = 0; i < {}; ++i) out->probabilities[i] = {}[i];\n",
+                      program_.operations[*chances].width, name(*chances));
+    }
     body_.stack_bytes += deepest + outputs * sizeof(float);
     return body_;
   }
@@ -140,10 +147,10 @@ class BodyWriter {
 
   void emit(const op::ReadNumber& read) {
     places_[at_].array = fmt::format("v{}", at_);
-    std::string value = "in->" + fields_[read.feature];
-    for (const double stand_in : read.stand_ins)
-      value = fmt::format("in->{} == {} ? (double)NAN : {}", fields_[read.feature],
-                          literal(stand_in), value);
+    std::string value = "in->" + fields_[read.input];
+    for (const double stand_in : read.markers)
+      value = fmt::format("in->{} == {} ? (double)NAN : {}", fields_[read.input], literal(stand_in),
+                          value);
     line("const double {} = {};", name(at_), value);
   }
 
@@ -176,7 +183,7 @@ class BodyWriter {
 
   void emit(const op::ReadCode& read) {
     line("{0} = (unsigned)in->{1} < {2} ? (float)in->{1} : {2}.0f;", element(output()),
-         fields_[read.feature], program_.inputs[read.feature].categories.size() + 1);
+         fields_[read.input], program_.inputs[read.input]->categories.size() + 1);
   }
 
   void emit(const op::OneHot& hot) {
@@ -186,7 +193,40 @@ class BodyWriter {
   }
 
   void emit(const op::Concatenate& /*done already*/) {}
-  void emit(const op::Mean& /*done by write*/) {}
+  // Each network's function has added its outputs to `mean`.
+  void emit(const op::Mean& mean) {
+    places_[at_].array = "mean";
+    if (mean.parts.size() > 1)
+      line("for (int i = 0; i < {}; ++i) mean[i] /= {};", width(), mean.parts.size());
+  }
+
+  void emit(const op::BothClasses& both) {
+    line("{0}[{1}] = {2}[0], {0}[1 - {1}] = 1 - {2}[0];", output().array, both.positive,
+         name(both.probability));
+  }
+
+  std::string prediction(std::size_t target) const {
+    return width() > 1 ? fmt::format("out->prediction[{}]", target) : "out->prediction";
+  }
+
+  void emit(const op::Unscale& u) {
+    for (std::size_t t = 0; t < width(); ++t)
+      line("{} = {} + {} * (double){}[{}];", prediction(t), literal(u.centres[t]),
+           literal(u.scales[t]), name(u.outputs), t);
+  }
+
+  void emit(const op::ArgMax& most) {
+    line("int best = 0;");
+    line("for (int i = 1; i < {0}; ++i) best = {1}[i] > {1}[best] ? i : best;",
+         program_.operations[most.probabilities].width, name(most.probabilities));
+    line("out->prediction = ({})best;", type_);
+  }
+
+  void emit(const op::Threshold& cut) {
+    for (std::size_t t = 0; t < width(); ++t)
+      line("{} = ({})((double){}[{}] >= {} ? {} : {});", prediction(t), type_,
+           name(cut.probabilities), t, literal(cut.threshold), cut.positive, 1 - cut.positive);
+  }
 
   void emit(const op::Slice& slice) {
     const Place from{name(slice.from), slice.first};
@@ -248,6 +288,7 @@ class BodyWriter {
   const Program& program_;
   const std::string& prefix_;
   const std::vector<std::string>& fields_;
+  const std::string& type_;
   std::vector<Place> places_;
   std::set<std::string> helpers_;
   Body body_;
@@ -259,8 +300,8 @@ class BodyWriter {
 }  // namespace
 
 Body write_body(const Program& program, const std::string& prefix,
-                const std::vector<std::string>& fields) {
-  return BodyWriter(program, prefix, fields).write();
+                const std::vector<std::string>& fields, const std::string& type) {
+  return BodyWriter(program, prefix, fields, type).write();
 }
 
 }  // namespace saltus::c

@@ -5,19 +5,20 @@
 #include <vector>
 
 #include "export/c_text.h"
-#include "export/program.h"
+#include "program.h"
 
 namespace saltus::c {
 
 struct Body {
   std::string definitions;  // tables, helpers and a function for each network
-  std::string statements;   // read `in`, and leave the networks' mean output in `mean`
+  std::string statements;   // read `in`, and fill in `out`
   std::size_t table_bytes = 0;
   std::size_t stack_bytes = 0;
 };
 
-/// `fields` are the members of the input struct. Every name that it defines begins with `prefix`.
+/// `fields` are the members of the input struct, and `type` is that of a prediction. Every name
+/// that it defines begins with `prefix`.
 Body write_body(const Program& program, const std::string& prefix,
-                const std::vector<std::string>& fields);
+                const std::vector<std::string>& fields, const std::string& type);
 
 }  // namespace saltus::c

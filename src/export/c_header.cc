@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "export/c_body.h"
 #include "export/notes.h"
+#include "model/model_data.h"
 
 namespace saltus {
 namespace {
@@ -99,19 +100,18 @@ class HeaderWriter {
         prefix_(c::Identifiers().claim(prefix)) {
     for (const char* own : {"input", "output", "predict"}) global(own);
     c::Identifiers members;
-    for (const ProgramInput& input : program_.inputs) fields_.push_back(members.claim(input.name));
+    for (const SchemaColumn* input : program_.inputs) fields_.push_back(members.claim(input->name));
   }
 
   Export write() {
-    // Identifiers made of users' text are in lower case, so they cannot meet these.
-    const c::Body body = c::write_body(program_, inner(), fields_);
     text_ = fmt::format(fmt::runtime(kOpening), fmt::arg("p", prefix_));
     add_input_type();
-    add_output_type();
+    // Identifiers made of users' text are in lower case, so they cannot meet the body's.
+    const c::Body body = c::write_body(program_, inner(), fields_, add_output_type());
     text_ += look_ups_ + body.definitions;
     text_ += fmt::format(
-        "\nstatic inline void {0}_predict(const {0}_input *in, {0}_output *out) {{\n{1}{2}}}\n",
-        prefix_, body.statements, decision());
+        "\nstatic inline void {0}_predict(const {0}_input *in, {0}_output *out) {{\n{1}}}\n",
+        prefix_, body.statements);
     add_self_test();
     Export result{text_ + kClosing, matching_notes(program_)};
     result.notes.insert(result.notes.begin(),
@@ -152,7 +152,8 @@ class HeaderWriter {
 
   void add_input_type() {
     std::string members;
-    for (const ProgramInput& input : program_.inputs) {
+    for (const SchemaColumn* column : program_.inputs) {
+      const SchemaColumn& input = *column;
       const std::string& field = fields_[enumerations_.size()];
       Enumeration& codes = enumerations_.emplace_back();
       if (input.kind != Kind::category) {
@@ -174,11 +175,12 @@ class HeaderWriter {
     text_ += fmt::format("\ntypedef struct {{\n{}}} {}_input;\n", members, prefix_);
   }
 
-  void add_output_type() {
+  // Returns the type of a prediction.
+  std::string add_output_type() {
     const std::size_t targets = target_.columns.size();
     std::string type = target_.has_classes() ? "int" : "double";
     if (is_one_choice(target_.task)) {
-      type = label_type_ = add_enumeration("label", model_.labels()).type;
+      type = add_enumeration("label", model_.labels()).type;
       look_ups_ += fmt::format(fmt::runtime(kToText), fmt::arg("type", type),
                                fmt::arg("function", global("label_text")),
                                fmt::arg("texts", texts(model_.labels())));
@@ -189,49 +191,18 @@ class HeaderWriter {
     if (target_.has_classes())
       members += fmt::format("  float probabilities[{}];\n", target_.classes());
     text_ += fmt::format("\ntypedef struct {{\n{}}} {}_output;\n", members, prefix_);
-  }
-
-  std::string decision() const {
-    if (target_.task == Task::multiclass) {
-      return fmt::format(
-          "  int best = 0;\n  for (int i = 0; i < {}; ++i) {{\n    out->probabilities[i] = "
-          "mean[i];\n"
-          "    if (mean[i] > mean[best]) best = i;\n  }}\n  out->prediction = ({})best;\n",
-          target_.classes(), label_type_);
-    }
-    const std::string threshold = c::literal(target_.threshold);
-    if (target_.task == Task::binary) {
-      return fmt::format(
-          "  out->probabilities[{0}] = mean[0];\n  out->probabilities[{1}] = 1 - mean[0];\n"
-          "  out->prediction = ({2})((double)mean[0] >= {3} ? {0} : {1});\n",
-          target_.positive, 1 - target_.positive, label_type_, threshold);
-    }
-    std::string text;
-    for (std::size_t t = 0; t < target_.columns.size(); ++t) {
-      const TargetColumn& column = target_.columns[t];
-      text += target_.columns.size() > 1 ? fmt::format("  out->prediction[{}] = ", t)
-                                         : "  out->prediction = ";
-      text +=
-          target_.has_classes()
-              ? fmt::format("(double)mean[{0}] >= {1};\n  out->probabilities[{0}] = mean[{0}];\n",
-                            t, threshold)
-              : fmt::format("{} + {} * (double)mean[{}];\n", c::literal(column.centre),
-                            c::literal(column.scale), t);
-    }
-    return text;
+    return type;
   }
 
   // Numbers drawn from the training range, and every kind of code. The last row is all missing.
   Column made_up(std::size_t input, std::vector<std::vector<std::string>>& cells,
                  Random& random) const {
-    const Feature& feature = model_.data().encoder.features[input];
-    Column column{.name = program_.inputs[input].name,
-                  .kind = program_.inputs[input].kind,
-                  .categories = feature.categories};
+    const SchemaColumn& feature = *program_.inputs[input];
+    Column column{.name = feature.name, .kind = feature.kind, .categories = feature.categories};
     std::vector<double> numbers;
     for (std::size_t row = 0; row < cells.size(); ++row) {
       const bool is_blank = row + 1 == cells.size();
-      if (feature.is_category()) {
+      if (feature.kind == Kind::category) {
         const std::size_t code =
             is_blank ? feature.categories.size() : random.below(feature.categories.size());
         column.codes.push_back(is_blank ? -1 : static_cast<std::int32_t>(code));
@@ -240,7 +211,7 @@ class HeaderWriter {
         const bool has_range = std::isfinite(feature.high - feature.low);
         numbers.push_back(is_blank    ? NAN
                           : has_range ? random.uniform(feature.low, feature.high)
-                                      : feature.fill + random.normal());
+                                      : feature.typical + random.normal());
         cells[row].push_back(c::literal(numbers.back()));
       }
     }
@@ -280,7 +251,6 @@ class HeaderWriter {
   c::Identifiers globals_;
   std::vector<std::string> fields_;
   std::vector<Enumeration> enumerations_;  // one for each input
-  std::string label_type_;
   std::string look_ups_;
   std::size_t text_bytes_ = 0;
   std::string text_;

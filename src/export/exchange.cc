@@ -10,7 +10,7 @@ namespace saltus {
 std::vector<std::string> matching_notes(const Program& program) {
   const auto has = [&](Kind kind) {
     return std::any_of(program.inputs.begin(), program.inputs.end(),
-                       [&](const auto& input) { return input.kind == kind; });
+                       [&](const auto& input) { return input->kind == kind; });
   };
   std::vector<std::string> notes;
   if (has(Kind::number)) notes.emplace_back("Pass a missing number as NaN.");

@@ -26,17 +26,19 @@ Ordered shortest(std::span<const float> values) {
   return numbers;
 }
 
+// The feature's stored fields, and what training saw of its column.
 Ordered input_json(const Feature& feature, const SchemaColumn& column) {
+  std::vector<Tensor> none;
   Ordered json = {{"name", column.name}};
-  if (feature.flags_missing) json["flags_missing"] = true;
-  if (feature.is_category()) {
-    json.update({{"categories", feature.categories}, {"shares", shortest(feature.shares)}});
+  json.update(Ordered(feature.save(none)));
+  if (json["flags_missing"] == false) json.erase("flags_missing");
+  if (column.kind == Kind::category) {
+    json.update({{"categories", column.categories},
+                 {"shares", shortest(json["shares"].get<std::vector<float>>())}});
     return json;
   }
-  json.update({{"centre", feature.centre}, {"gain", feature.gain}, {"fill", feature.fill}});
-  if (feature.high < std::numeric_limits<double>::max())
-    json.update({{"low", feature.low}, {"high", feature.high}});
-  if (column.kind == Kind::date) json["periods"] = feature.periods;
+  if (column.high < std::numeric_limits<double>::max())
+    json.update({{"low", column.low}, {"high", column.high}});
   if (!column.format.empty()) json["format"] = column.format;
   return json;
 }
@@ -76,18 +78,18 @@ Export export_json(const Model& model) {
   const Network& network = parts.networks[0];
   const Target& target = parts.target;
   if (parts.networks.size() > 1 || network.shape.embedding) {
-    fail(
-        "JSON holds one network without embeddings. Train with --recipe plain, or export to .onnx "
-        "or .h.");
+    fail("JSON holds one network without embeddings. Train with {}, or export to .onnx or .h.",
+         option("recipe", "plain"));
   }
   Ordered json = {{"task", target.task}, {"scaling", parts.encoder.scaling}};
   if (target.task == Task::binary) json["positive"] = model.labels()[target.positive];
   if (has_threshold(target.task)) json["threshold"] = target.threshold;
   if (!parts.schema.has_header) json["header"] = false;
-  if (!parts.schema.missing.empty()) json["missing"] = parts.schema.missing;
+  if (const Names& missing = parts.schema.reading.missing; !missing.empty())
+    json["missing"] = missing;
   for (const SchemaColumn& column : parts.schema.columns) json["columns"].push_back(column.name);
-  for (const Feature& feature : parts.encoder.features)
-    json["inputs"].push_back(input_json(feature, parts.schema.columns[feature.column]));
+  for (const auto& feature : parts.encoder.features)
+    json["inputs"].push_back(input_json(*feature, parts.schema.columns[feature->columns[0]]));
   for (const TargetColumn& column : target.columns) {
     Ordered entry = {{"name", parts.schema.columns[column.column].name}};
     entry.update(target.has_classes()

@@ -11,7 +11,6 @@
 #include "base/limits.h"
 #include "model/model_data.h"
 #include "saltus/exchange.h"
-#include "train/design.h"
 #include "train/recipes.h"
 
 namespace saltus {
@@ -68,6 +67,12 @@ class Node {
     if (has(key)) field = (*this)[key].template as<T>();
   }
 
+  template <class T>
+  T value_or(const char* key, T value) const {
+    read(key, value);
+    return value;
+  }
+
   void append_floats(std::size_t count, std::vector<float>& values) const {
     const auto numbers = as<std::vector<double>>();
     if (numbers.size() != count)
@@ -98,12 +103,16 @@ class Importer {
     model_.target.task = root["task"].as<Task>();
     root.read("scaling", model_.encoder.scaling);
     root.read("header", model_.schema.has_header);
-    root.read("missing", model_.schema.missing);
+    root.read("missing", model_.schema.reading.missing);
     if (root.has("columns")) {
       for (const std::string& name : root["columns"].distinct_texts())
         model_.schema.columns.push_back({name, Kind::ignored, ""});
     }
-    for (const Node& input : root["inputs"].items()) add_input(input);
+    Features features;
+    for (const Node& input : root["inputs"].items())
+      features.push_back(load_feature(stored_form(input), nullptr, features.size(), model_.schema,
+                                      model_.encoder.scaling));
+    model_.encoder = {features, model_.encoder.scaling, model_.schema};
     for (const Node& target : root["targets"].items()) add_target(target);
     finish_target(root);
     add_network(root);
@@ -127,35 +136,42 @@ class Importer {
     return index;
   }
 
-  void add_input(const Node& node) {
-    Feature& feature = model_.encoder.features.emplace_back();
-    if (node.has("categories")) {
+  // Adds the input's column, and returns its feature as a model file would have it.
+  Json stored_form(const Node& node) {
+    const Kind kind = node.has("categories") ? Kind::category
+                      : node.has("periods")  ? Kind::date
+                                             : Kind::number;
+    const std::size_t index = add_column(node["name"], kind);
+    SchemaColumn& column = model_.schema.columns[index];
+    const bool flags_missing = node.value_or("flags_missing", false);
+    Json fields = {
+        {"kind", kind}, {"columns", Json::array({index})}, {"flags_missing", flags_missing}};
+    if (kind == Kind::category) {
       node.allow({"name", "categories", "shares", "flags_missing"});
-      node.read("flags_missing", feature.flags_missing);
-      feature.column = add_column(node["name"], Kind::category);
-      feature.categories = node["categories"].distinct_texts();
-      if (node.has("shares")) node["shares"].append_floats(feature.width(), feature.shares);
-      feature.shares.resize(feature.width(), 1 / static_cast<float>(feature.width()));
-      return;
+      column.categories = node["categories"].distinct_texts();
+      const std::size_t width = column.categories.size() + (flags_missing ? 1 : 0);
+      std::vector<float> shares;
+      if (node.has("shares")) node["shares"].append_floats(width, shares);
+      shares.resize(width, 1 / static_cast<float>(width));
+      fields["shares"] = shares;
+      return fields;
     }
     node.allow(
         {"name", "centre", "gain", "fill", "flags_missing", "low", "high", "periods", "format"});
-    node.read("flags_missing", feature.flags_missing);
-    feature.column = add_column(node["name"], node.has("periods") ? Kind::date : Kind::number);
-    node.read("format", model_.schema.columns[feature.column].format);
-    node.read("periods", feature.periods);
-    if (std::any_of(feature.periods.begin(), feature.periods.end(),
-                    [](double p) { return p < 1; })) {
+    const auto periods = node.value_or("periods", std::vector<double>());
+    if (std::ranges::any_of(periods, [](double p) { return p < 1; }))
       node["periods"].reject("must be seconds, of 1 or more");
-    }
-    node.read("centre", feature.centre);
-    node.read("gain", feature.gain);
-    if (model_.encoder.scaling == Scaling::none && (feature.centre != 0 || feature.gain != 1)) {
+    const double centre = node.value_or("centre", 0.0);
+    const double gain = node.value_or("gain", 1.0);
+    if (model_.encoder.scaling == Scaling::none && (centre != 0 || gain != 1))
       node.reject("has a centre or a gain, but 'scaling' is none");
-    }
-    node.read("fill", feature.fill = feature.centre);
-    node.read("low", feature.low = std::numeric_limits<double>::lowest());
-    node.read("high", feature.high = std::numeric_limits<double>::max());
+    node.read("format", column.format);
+    column.typical = node.value_or("fill", centre);
+    column.low = node.value_or("low", std::numeric_limits<double>::lowest());
+    column.high = node.value_or("high", std::numeric_limits<double>::max());
+    fields.update(
+        {{"centre", centre}, {"gain", gain}, {"fill", column.typical}, {"periods", periods}});
+    return fields;
   }
 
   void add_target(const Node& node) {
@@ -211,11 +227,12 @@ class Importer {
     }
     if (layer.blended) node["blend"].append_floats(layer.units, network.parameters);
     const bool is_softmax = layer.activation == Activation::softmax;
-    const bool suits = is_last
-                           ? !layer.blended && (model_.target.has_classes()
-                                                    ? layer.activation == output_activation(model_)
-                                                    : !is_softmax)
-                           : !is_output_only(layer.activation);
+    const bool suits =
+        is_last
+            ? !layer.blended && (model_.target.has_classes()
+                                     ? layer.activation == output_for_classes(model_.target.task)
+                                     : !is_softmax)
+            : !is_output_only(layer.activation);
     if (!suits) node["activation"].reject("does not suit this layer and task");
     shape.layers.push_back(layer);
   }
@@ -247,7 +264,7 @@ class Importer {
     }
     for (const TargetColumn& target : model_.target.columns)
       given.target.push_back(model_.schema.columns[target.column].name);
-    model_.options = apply_recipe(given, {0, model_.target.task});
+    model_.settings = resolve(model_.given = given, {0, model_.target.task});
   }
 
   ModelData model_;
@@ -263,7 +280,7 @@ Model import_json(std::string_view text, const std::string& name) {
     const std::string_view message = error.what();
     fail("{} is not JSON: {}", name, printable(message.substr(message.find(' ') + 1)));
   } catch (const Error& error) {
-    fail("{}: {}", name, error.what());
+    fail("{}: {}", name, error.message().marked());
   }
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "export/program.h"
+#include "program.h"
 #include "saltus/exchange.h"
 
 namespace saltus {

@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "export/notes.h"
 #include "export/onnx_graph.h"
-#include "export/program.h"
+#include "model/model_data.h"
 
 namespace saltus {
 namespace {
@@ -72,7 +72,12 @@ class OnnxWriter {
       width_ = static_cast<std::int64_t>(operation.width);
       values_.push_back(std::visit([&](const auto& what) { return emit(what); }, operation.what));
     }
-    add_outputs(single(values_.size() - 1));
+    const std::size_t targets = program_.operations[program_.prediction].width;
+    graph_.output("prediction", values_[program_.prediction],
+                  program_.probabilities ? Type::int64 : Type::float64, targets > 1 ? targets : 0);
+    if (const auto chances = program_.probabilities)
+      graph_.output("probabilities", values_[*chances], Type::float32,
+                    program_.operations[*chances].width);
     result.bytes = graph_.model(metadata());
     if (model_.task() != Task::regression)
       result.notes.emplace_back("'prediction' is a position in the metadata's 'labels'.");
@@ -107,12 +112,12 @@ class OnnxWriter {
                                   quote(names_[index]), quote(name)));
     }
     graph_.input(names_[index] = name,
-                 program_.inputs[index].kind == Kind::category ? Type::string : Type::float64);
+                 program_.inputs[index]->kind == Kind::category ? Type::string : Type::float64);
   }
 
   std::string emit(const op::ReadNumber& read) {
-    std::string number = column(names_[read.feature]);
-    for (const double stand_in : read.stand_ins) {
+    std::string number = column(names_[read.input]);
+    for (const double stand_in : read.markers) {
       number = graph_.node("Where", {graph_.node("Equal", {number, graph_.scalar(stand_in)}),
                                      graph_.scalar(double{NAN}), number});
     }
@@ -163,7 +168,7 @@ class OnnxWriter {
   }
 
   std::string emit(const op::ReadCode& read) {
-    const auto categories = program_.inputs[read.feature].categories;
+    const std::vector<std::string>& categories = program_.inputs[read.input]->categories;
     std::map<std::string, std::int64_t> codes;
     for (const std::string& category : categories)
       codes.emplace(category, &category - categories.data());
@@ -177,8 +182,8 @@ class OnnxWriter {
     const onnx::Attributes attributes{{"keys_strings", keys},
                                       {"values_int64s", numbers},
                                       {"default_int64", std::ssize(categories) + 1}};
-    return column(graph_.cast(graph_.node("LabelEncoder", {names_[read.feature]}, attributes),
-                              Type::float32));
+    return column(
+        graph_.cast(graph_.node("LabelEncoder", {names_[read.input]}, attributes), Type::float32));
   }
 
   std::string emit(const op::OneHot& hot) {
@@ -261,35 +266,31 @@ class OnnxWriter {
   }
   std::string emit(const op::Mean& mean) { return graph_.node("Mean", names_of(mean.parts)); }
 
-  void add_outputs(const Term<float>& mean) {
-    const Target& target = model_.data().target;
-    const std::size_t columns = target.columns.size() > 1 ? target.columns.size() : 0;
-    const Term<double> exact{&graph_, graph_.cast(mean.name, Type::float64)};
-    if (target.task == Task::regression) {
-      std::vector<double> centres;
-      std::vector<double> scales;
-      for (const TargetColumn& entry : target.columns) {
-        centres.push_back(entry.centre);
-        scales.push_back(entry.scale);
-      }
-      return graph_.output(
-          "prediction",
-          exact.apply("Mul", {graph_.doubles(scales)}).apply("Add", {graph_.doubles(centres)}).name,
-          Type::float64, columns);
-    }
-    std::string probabilities = mean.name;
-    if (target.task == Task::multiclass) {
-      graph_.output("prediction", mean.apply("ArgMax", {}, {{"axis", 1}}).name, Type::int64);
-    } else {
-      const Term<double> is_second = exact.apply(target.positive == 1 ? "GreaterOrEqual" : "Less",
-                                                 {exact.constant(target.threshold)});
-      graph_.output("prediction", graph_.cast(is_second.name, Type::int64), Type::int64, columns);
-    }
-    if (target.task == Task::binary) {
-      const std::string rest = (mean * -1.0 + 1.0).name;
-      probabilities = target.positive == 1 ? join({rest, mean.name}) : join({mean.name, rest});
-    }
-    graph_.output("probabilities", probabilities, Type::float32, target.classes());
+  Term<double> widened(op::Value value) {
+    return {&graph_, graph_.cast(values_[value], Type::float64)};
+  }
+
+  std::string emit(const op::BothClasses& both) {
+    const std::string own = values_[both.probability];
+    const std::string rest = (single(both.probability) * -1.0 + 1.0).name;
+    return both.positive == 1 ? join({rest, own}) : join({own, rest});
+  }
+
+  std::string emit(const op::Unscale& u) {
+    return widened(u.outputs)
+        .apply("Mul", {graph_.doubles(u.scales)})
+        .apply("Add", {graph_.doubles(u.centres)})
+        .name;
+  }
+
+  std::string emit(const op::ArgMax& most) {
+    return single(most.probabilities).apply("ArgMax", {}, {{"axis", 1}}).name;
+  }
+
+  std::string emit(const op::Threshold& t) {
+    const char* comparison = t.positive == 1 ? "GreaterOrEqual" : "Less";
+    return graph_.cast(
+        widened(t.probabilities).apply(comparison, {graph_.scalar(t.threshold)}).name, Type::int64);
   }
 
   std::map<std::string, std::string> metadata() const {

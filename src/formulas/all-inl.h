@@ -7,4 +7,4 @@
 #include "formulas/activations-inl.h"
 #include "formulas/losses-inl.h"
 #include "formulas/optimisers-inl.h"
-#include "formulas/waves-inl.h"
+#include "formulas/periodic-inl.h"

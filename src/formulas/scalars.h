@@ -1,5 +1,4 @@
-// What the formulas need beside their vectors: an optimiser's settings, a number's limit and a
-// rank's step.
+// The scalar helpers of the formulas: an optimiser's step, robust scaling and linear pieces.
 #pragma once
 
 #include <algorithm>
@@ -25,45 +24,46 @@ struct Rule {
   T l2 = 0;      // this times a parameter joins its gradient
   T shrink = 1;  // this multiplies a parameter before the step
 
-  static Rule of(const Descent& descent) {
-    return {descent.optimizer, descent.nesterov, static_cast<T>(descent.momentum),
-            static_cast<T>(descent.beta2), static_cast<T>(descent.epsilon)};
+  static Rule of(const OptimizerSettings& settings) {
+    return {settings.optimizer, settings.nesterov, static_cast<T>(settings.momentum),
+            static_cast<T>(settings.beta2), static_cast<T>(settings.epsilon)};
   }
 
-  /// `warmed_rate` is the pace's, from warm_rate.
-  constexpr Rule at(const Pace& pace, double warmed_rate, const BlockPace& block,
+  /// The rule for one step on one block. `corrected_rate` comes from bias_corrected_rate.
+  constexpr Rule at(const StepRates& rates, double corrected_rate, const BlockRates& block,
                     double penalty = 0) const {
     const bool is_decoupled = optimizer == Optimizer::adamw;
-    const double decay = pace.decay * block.decay;
+    const double decay = rates.decay * block.decay;
     Rule rule = *this;
-    rule.rate = static_cast<T>(warmed_rate * block.rate);
+    rule.rate = static_cast<T>(corrected_rate * block.rate);
     rule.l2 = static_cast<T>((is_decoupled ? 0 : decay) + penalty);
-    rule.shrink = static_cast<T>(is_decoupled ? 1 - pace.rate * decay : 1);
+    rule.shrink = static_cast<T>(is_decoupled ? 1 - rates.rate * decay : 1);
     return rule;
   }
 };
 
 /// The rate at a step, counted from 1. Adam's moments start at zero, and so run low at first.
-inline double warm_rate(const Descent& descent, double rate, std::uint64_t step) {
-  if (descent.optimizer != Optimizer::adam && descent.optimizer != Optimizer::adamw) return rate;
-  const auto warmth = [steps = static_cast<double>(step)](double decay) {
+inline double bias_corrected_rate(const OptimizerSettings& settings, double rate,
+                                  std::uint64_t step) {
+  if (settings.optimizer != Optimizer::adam && settings.optimizer != Optimizer::adamw) return rate;
+  const auto correction = [steps = static_cast<double>(step)](double decay) {
     return steps * (1 - decay) > 40 ? 1 : 1 - std::pow(decay, steps);  // e^-40 rounds away
   };
-  return rate * std::sqrt(warmth(descent.beta2)) / warmth(descent.momentum);
+  return rate * std::sqrt(correction(settings.beta2)) / correction(settings.momentum);
 }
 
-inline BlockPace block_pace(const Descent& descent, std::size_t index, Role role) {
-  return descent.blocks.empty() ? BlockPace{1, role == Role::weight ? 1.0 : 0.0}
-                                : descent.blocks[index];
+inline BlockRates block_rates(const OptimizerSettings& settings, std::size_t index, Role role) {
+  return settings.blocks.empty() ? BlockRates{1, role == Role::weight ? 1.0 : 0.0}
+                                 : settings.blocks[index];
 }
 
 /// Robust scaling's soft limit, at ±3.
 inline double squashed(double z) { return z / std::sqrt(1 + z * z / 9); }
 
-/// A rank lies `share` of the way from the Embedding's step `below` to the next.
+/// Where a rank falls in the piecewise-linear embedding: `share` of the way along piece `below`.
 template <class T>
-struct StepPlace {
-  constexpr StepPlace(T rank, int steps) {
+struct LinearPiece {
+  constexpr LinearPiece(T rank, int steps) {
     const auto last = static_cast<T>(steps);
     const T scaled = rank * (static_cast<T>(0.5 / Embedding::kRankLimit) * last) + last / 2;
     const T place = std::max(T{0}, std::min(scaled, last));  // 0 for NaN

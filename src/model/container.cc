@@ -53,7 +53,10 @@ void seal(std::string& bytes) {
 }
 
 std::string write_container(std::string_view format, const std::string& content,
-                            const std::vector<Tensor>& tensors) {
+                            std::vector<Tensor> tensors) {
+  // With the doubles first, all the numbers are aligned.
+  std::ranges::stable_partition(tensors,
+                                [](const Tensor& tensor) { return tensor.values.index() == 1; });
   Json header;
   header["__metadata__"] = {{"checksum", kUnsealed},
                             {"format", format},
@@ -71,9 +74,9 @@ std::string write_container(std::string_view format, const std::string& content,
   const std::uint64_t length = text.size();
   if (length > limits::kModelHeaderBytes) {
     fail(
-        "the model's names and categories are past the limit of {}. Pass --ignore for columns of "
-        "long text.",
-        counted(limits::kModelHeaderBytes, "byte"));
+        "the model's names and categories are past the limit of {}. Pass {} for columns of long "
+        "text.",
+        counted(limits::kModelHeaderBytes, "byte"), option("ignore"));
   }
   std::string bytes(reinterpret_cast<const char*>(&length), kLengthBytes);
   bytes.reserve(kLengthBytes + length + end);

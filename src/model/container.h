@@ -11,7 +11,7 @@
 
 namespace saltus {
 
-constexpr int kFormatVersion = 2;  // each reads the files of those before it
+constexpr int kFormatVersion = 3;  // each reads the files of those before it
 
 struct Tensor {
   std::string name;
@@ -21,7 +21,7 @@ struct Tensor {
 
 /// `format` tells a model from a checkpoint, and `content` is JSON text.
 std::string write_container(std::string_view format, const std::string& content,
-                            const std::vector<Tensor>& tensors);
+                            std::vector<Tensor> tensors);
 
 /// Sets the checksum in a container's header to that of its bytes.
 void seal(std::string& bytes);

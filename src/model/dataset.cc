@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/pages.h"
+#include "table/cast.h"
 #include "table/cells.h"
 #include "table/lookup.h"
 
@@ -24,8 +25,7 @@ std::vector<double> sample_weights(const Table& table, RowSpan rows, const std::
   std::vector<double> weights(table.rows, 1);
   const auto index = name.empty() ? std::nullopt : match_names({name}, names_in(table.columns))[0];
   if (!index) return weights;  // a validation table need not have them
-  const Column& given = table.columns[*index];
-  const Column column = given.kind == Kind::number ? given : as_kind(given, Kind::number);
+  const Column column = cast(table.columns[*index], Kind::number);
   for (const std::uint32_t row : rows) {
     weights[row] = column.numbers[row];
     if (!(weights[row] >= 0) || std::isinf(weights[row])) {
@@ -46,9 +46,9 @@ std::vector<double> listed_class_weights(const std::vector<std::string>& labels,
       const std::size_t equals = rest.find('=', from);
       if (equals == std::string_view::npos) {
         misuse(
-            "--class-weight takes 'balanced', or LABEL=WEIGHT with a weight of 0 or more and a "
-            "label from {}; not {}.",
-            quote_some(labels), quote(rest));
+            "{} takes 'balanced', or LABEL=WEIGHT with a weight of 0 or more and a label from {}; "
+            "not {}.",
+            option("class_weight"), quote_some(labels), quote(rest));
       }
       const std::size_t end = std::min(rest.find(',', equals), rest.size());
       const auto weight = parse_number(trimmed(rest.substr(equals + 1, end - equals - 1)), '.');
@@ -64,45 +64,70 @@ std::vector<double> listed_class_weights(const std::vector<std::string>& labels,
   return weights;
 }
 
-void apply_class_weights(const Target& target, const Truth& truth, RowSpan rows,
-                         const Names& option, std::vector<double>& weights) {
-  const auto label = [&](std::uint32_t row) { return static_cast<std::size_t>(truth[row]); };
-  std::vector<double> factors(target.classes());
-  if (option == Names("balanced")) {
-    for (const std::uint32_t row : rows) factors[label(row)] += weights[row];
-    for (double& factor : factors) factor = factor > 0 ? 1 / factor : 0;
-  } else {
-    factors = listed_class_weights(target.columns[0].labels, option);
-  }
-  for (const std::uint32_t row : rows) weights[row] *= factors[label(row)];
+// A class that the rows lack counts as the rarest of those that they have.
+std::vector<double> balanced_weights(std::size_t classes, const Labels& labels, RowSpan rows,
+                                     const std::vector<double>& weights) {
+  std::vector<double> factors(classes);
+  for (const std::uint32_t row : rows)
+    factors[static_cast<std::size_t>(labels[row])] += weights[row];
+  for (double& factor : factors) factor = factor > 0 ? 1 / factor : 0;
+  std::ranges::replace(factors, 0.0, std::ranges::max(factors));
+  return factors;
 }
 
-// Each row's sample weight times its class weight, with a mean of 1 over `rows`; or nothing.
-std::vector<float> row_weights(const Table& table, const Target& target, const Truth& truth,
-                               RowSpan rows, const TrainOptions& settings) {
-  if (settings.sample_weight.empty() && settings.class_weight.empty()) return {};
-  std::vector<double> weights = sample_weights(table, rows, settings.sample_weight);
-  if (!settings.class_weight.empty())
-    apply_class_weights(target, truth, rows, settings.class_weight, weights);
+// Nothing if every row's weight is 1.
+std::vector<float> row_weights(const Table& table, const ModelData& model, const Labels& labels,
+                               RowSpan rows, Weighting& weighting) {
+  const Names& by_class = model.settings.class_weight;
+  if (model.settings.sample_weight.empty() && by_class.empty()) {
+    weighting.scale = 1;
+    return {};
+  }
+  std::vector<double> weights = sample_weights(table, rows, model.settings.sample_weight);
+  if (!by_class.empty() && weighting.classes.empty()) {
+    weighting.classes = by_class == Names("balanced")
+                            ? balanced_weights(model.target.classes(), labels, rows, weights)
+                            : listed_class_weights(model.target.columns[0].labels, by_class);
+  }
   double mean = 0;
-  for (const std::uint32_t row : rows) mean += weights[row] / static_cast<double>(rows.size());
-  if (mean == 0)
+  for (const std::uint32_t row : rows) {
+    if (!by_class.empty()) weights[row] *= weighting.classes[static_cast<std::size_t>(labels[row])];
+    mean += weights[row] / static_cast<double>(rows.size());
+  }
+  if (weighting.scale == 0 && mean == 0)
     fail("{}: all the rows' weights are zero. Give some row a weight above 0.", table.origin.name);
+  if (weighting.scale == 0) weighting.scale = 1 / mean;
   std::vector<float> scaled(table.rows);
-  for (const std::uint32_t row : rows) scaled[row] = static_cast<float>(weights[row] / mean);
+  for (const std::uint32_t row : rows)
+    scaled[row] = static_cast<float>(weights[row] * weighting.scale);
   return scaled;
 }
 
 }  // namespace
 
-void check_truth(const Target& target, const Truth& truth, Binding& binding,
-                 const TrainOptions& settings) {
-  if (!target.has_classes() && settings.loss != Loss::poisson) return;
+std::vector<float> outputs_on(Device device, const Shape& shape, std::span<const float> parameters,
+                              const Dataset& data, RowSpan rows, Workers& workers) {
+  const std::size_t height = 2 * engine_of(device).rows_at_once();
+  const auto predictor = engine_of(device).predictor(shape, parameters);
+  std::vector<float> outputs(rows.size() * shape.outputs());
+  std::vector<std::unique_ptr<Predictor<float>::Scratch>> scratch(workers.threads());
+  workers.for_each((rows.size() + height - 1) / height, [&](std::size_t block, std::size_t part) {
+    const std::size_t first = block * height;
+    const RowSpan some = rows.subspan(first, std::min(height, rows.size() - first));
+    if (!scratch[part]) scratch[part] = predictor->scratch(some.size());
+    predictor->forward({take_rows(data.inputs, shape.inputs, some).data()}, 0, some.size(),
+                       shape.layers.size() - 1, &outputs[first * shape.outputs()], *scratch[part]);
+  });
+  return outputs;
+}
+
+void check_labels(const Target& target, const Labels& labels, Binding& binding, Loss loss) {
+  if (!target.has_classes() && loss != Loss::poisson) return;
   const auto found =
-      std::find_if(truth.begin(), truth.end(), [](double value) { return value < 0; });
-  if (found == truth.end()) return;
-  const std::size_t row = (found - truth.begin()) / target.columns.size();
-  const TargetColumn& entry = target.columns[(found - truth.begin()) % target.columns.size()];
+      std::find_if(labels.begin(), labels.end(), [](double value) { return value < 0; });
+  if (found == labels.end()) return;
+  const std::size_t row = (found - labels.begin()) / target.columns.size();
+  const TargetColumn& entry = target.columns[(found - labels.begin()) % target.columns.size()];
   const Column& column = binding.column(entry.column);
   const std::string place = place_of(binding.table(), row);
   if (target.has_classes()) {
@@ -114,19 +139,20 @@ void check_truth(const Target& target, const Truth& truth, Binding& binding,
   }
   fail(
       "{}: column {} holds {}, but the Poisson loss needs counts of 0 or more. Fix the cell, or "
-      "pass --loss squared.",
-      place, quote(column.name), *found);
+      "pass {}.",
+      place, quote(column.name), *found, option("loss", "squared"));
 }
 
-RowList Dataset::append(const ModelData& model, const Table& table, Workers& workers) {
+RowList Dataset::append(const ModelData& model, const Table& table, Weighting& weighting,
+                        Workers& workers) {
   Binding binding(model.schema, table);
-  Truth more = read_truth(model.target, binding);
-  check_truth(model.target, more, binding, model.options);
-  RowList usable = rows_with_truth(model.target, more);
+  Labels more = read_labels(model.target, binding);
+  check_labels(model.target, more, binding, model.settings.loss);
+  RowList usable = labelled_rows(model.target, more);
   if (usable.empty()) fail("{} has no row with a target.", table.origin.name);
-  extend(weights, row_weights(table, model.target, more, usable, model.options));
-  extend(targets, encode_truth(model.target, more));
-  extend(truth, std::move(more));
+  extend(weights, row_weights(table, model, more, usable, weighting));
+  extend(targets, encode_labels(model.target, more));
+  extend(labels, std::move(more));
   const std::size_t width = model.encoder.width();
   reserve_large(inputs, (rows + table.rows) * width);
   inputs.resize((rows + table.rows) * width);

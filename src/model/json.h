@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "model/settings.h"
 #include "network/network.h"
 #include "saltus/results.h"
 
@@ -27,16 +28,29 @@ inline void from_json(const Json& json, TrainOptions& options) {
   });
 }
 
+inline void to_json(Json& json, const Settings& settings) { json = options_of(settings); }
+
+// An option that the file lacks, because it is newer, has its default.
+inline void from_json(const Json& json, Settings& settings) {
+  const TrainOptions options = json;
+  check_ranges(options);
+  settings = overlay({.seed = options.seed}, options);
+}
+
 inline void to_json(Json& json, const Winner& winner) {
   json = {{"trial", winner.trial}, {"loss", winner.loss}};
-  visit_drawn_options([&](const char* name, auto field) { json[name] = winner.options.*field; });
+  visit_model_options(winner.options,
+                      [&](const char* name, const auto& field, const char* /*help*/) {
+                        if constexpr (requires { field.has_value(); }) {
+                          if (field) json[name] = field;
+                        }
+                      });
 }
 
 inline void from_json(const Json& json, Winner& winner) {
-  json.at("trial").get_to(winner.trial);
-  json.at("loss").get_to(winner.loss);
-  visit_drawn_options(
-      [&](const char* name, auto field) { json.at(name).get_to(winner.options.*field); });
+  Json options = json;
+  options.erase("loss");  // which is a number here, and not the option
+  winner = {json.at("trial"), options, json.at("loss").get<std::optional<double>>()};
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Search, trials, networks, standard_loss, loss, winners)

@@ -4,8 +4,7 @@
 
 #include "base/cores.h"
 #include "base/fail.h"
-#include "model/block_runner.h"
-#include "table/reader.h"
+#include "model/ensemble.h"
 
 namespace saltus {
 namespace {
@@ -17,22 +16,29 @@ Predictors predictors_on(Device device, const ModelData& model) {
   return predictors;
 }
 
+template <class Test>
+Names names_where(const Schema& schema, const Test& test) {
+  Names names;
+  for (const SchemaColumn& column : schema.columns) {
+    if (test(column)) names.push_back(column.name);
+  }
+  return names;
+}
+
 }  // namespace
 
 double threshold_for(const ModelData& model, const PredictOptions& options) {
   if (!options.threshold) return model.target.threshold;
   const Task task = model.target.task;
-  if (!has_threshold(task)) {
-    misuse("--threshold is for binary and multi-label models, and this one is {}.", name_of(task));
-  }
-  if (!(*options.threshold >= 0 && *options.threshold <= 1)) {
-    misuse("--threshold must be from 0 to 1, not {}.", *options.threshold);
-  }
+  if (!has_threshold(task))
+    misuse("{} is for binary and multi-label models, and this one is {}.", option("threshold"),
+           name_of(task));
+  check_ranges({.threshold = options.threshold});
   return *options.threshold;
 }
 
 Predictions predict_bound(const ModelData& model, Binding& binding, const PredictOptions& options,
-                          Surprises& surprises) {
+                          InputWarnings& warnings) {
   const double threshold = threshold_for(model, options);
   const BoundEncoder encoder(model.encoder, binding);
   const std::size_t rows = binding.table().rows;
@@ -42,39 +48,32 @@ Predictions predict_bound(const ModelData& model, Binding& binding, const Predic
   const std::size_t height = engine_of(options.device).rows_at_once();
   Workers workers(useful_threads(rows * model.networks.size(), model.networks[0].parameters.size(),
                                  options.threads));
-  std::vector<std::unique_ptr<BlockRunner>> runners(workers.threads());
+  std::vector<std::unique_ptr<BlockPredictor>> runners(workers.threads());
   workers.for_each((rows + height - 1) / height, [&](std::size_t block, std::size_t part) {
     if (part == 0 && options.interrupted && options.interrupted()) throw Interrupted();
     if (!runners[part])
-      runners[part] = std::make_unique<BlockRunner>(model, predictors, std::min(rows, height));
+      runners[part] = std::make_unique<BlockPredictor>(model, predictors, std::min(rows, height));
     const std::size_t first = block * height;
     runners[part]->predict(encoder, first, std::min(height, rows - first), threshold, predictions);
   });
   for (const auto& runner : runners) {
-    if (runner) surprises.add(runner->surprises);
+    if (runner) warnings.add(runner->warnings);
   }
   return predictions;
 }
 
-std::vector<float> run_encoded(const ModelData& model, const std::vector<float>& inputs) {
-  const std::size_t rows = inputs.size() / model.encoder.width();
-  BlockRunner runner(model, model.predictors, rows);
-  const std::span<const float> outputs = runner.run(inputs.data(), rows);
-  return {outputs.begin(), outputs.end()};
-}
-
 Model::Model(ModelData data) {
   data.predictors = predictors_on(Device::cpu, data);
-  // These may point into the caller's memory.
-  data.options.validation_table = nullptr;
-  data.options.on_epoch = nullptr;
-  data.options.interrupted = nullptr;
+  data.options = options_of(data.settings);
   data_ = std::make_shared<const ModelData>(std::move(data));
 }
 
 Task Model::task() const { return data_->target.task; }
 const TrainOptions& Model::options() const { return data_->options; }
 const std::optional<Search>& Model::search() const { return data_->search; }
+const TrainOptions& Model::given_options() const { return data_->given; }
+const ReadOptions& Model::given_reading() const { return data_->schema.reading; }
+bool Model::has_names() const { return data_->schema.has_header; }
 const Summary& Model::summary() const { return data_->summary; }
 
 const std::vector<std::string>& Model::labels(std::size_t target) const {
@@ -89,10 +88,29 @@ Names Model::targets() const {
 }
 
 Names Model::features() const {
-  Names names;
-  for (const auto& feature : data_->encoder.features)
-    names.push_back(data_->schema.columns[feature.column].name);
-  return names;
+  return names_where(data_->schema, std::mem_fn(&SchemaColumn::is_input));
+}
+
+Names Model::columns() const {
+  return names_where(data_->schema,
+                     [](const SchemaColumn& c) { return !c.is_target && !c.is_weight; });
+}
+
+std::vector<Kind> Model::feature_kinds() const {
+  std::vector<Kind> kinds;
+  for (const std::size_t c : data_->schema.inputs()) kinds.push_back(data_->schema.columns[c].kind);
+  return kinds;
+}
+
+bool Model::has_numeric_labels(std::size_t target) const {
+  return data_->target.columns.at(target).has_numeric_labels;
+}
+
+Model Model::with_threshold(double threshold) const {
+  ModelData data = *data_;
+  data.target.threshold = data.settings.threshold = threshold_for(data, {.threshold = threshold});
+  data.given.threshold = threshold;
+  return Model(std::move(data));
 }
 
 std::vector<LayerWeights> Model::weights() const {
@@ -111,14 +129,19 @@ std::vector<LayerWeights> Model::weights() const {
 }
 
 Table Model::read(const std::filesystem::path& path, const ReadOptions& options) const {
-  return TableReader(path, options, &data_->schema).read(SIZE_MAX);
+  return read(*csv_source(path, options));
+}
+
+Table Model::read(Source& source) const {
+  source.start(&data_->schema);
+  return source.next(SIZE_MAX).table;
 }
 
 Predictions Model::predict(const Table& table, const PredictOptions& options) const {
   Binding binding(data_->schema, table);
-  Surprises surprises;
-  Predictions predictions = predict_bound(*data_, binding, options, surprises);
-  predictions.warnings = surprises.warnings(data_->encoder, data_->schema);
+  InputWarnings warnings(data_->schema);
+  Predictions predictions = predict_bound(*data_, binding, options, warnings);
+  predictions.warnings = warnings.texts(data_->schema);
   return predictions;
 }
 

@@ -1,13 +1,14 @@
-// What a Model holds, and prediction on it.
+// What a Model holds.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "encode/encoder.h"
-#include "encode/target.h"
 #include "engine.h"
+#include "features/encoder.h"
+#include "features/target.h"
+#include "model/settings.h"
 #include "saltus/model.h"
 
 namespace saltus {
@@ -18,6 +19,22 @@ struct TrainingRecord {
   std::optional<double> validation_skill{};
 };
 
+/// A row's weight is its sample weight × its class's factor × `scale`. These are fitted on the
+/// first rows of training, so that the weights of later chunks keep their ratio to them.
+struct Weighting {
+  std::vector<double> classes{};
+  double scale = 0;  // 0 until it is fitted
+};
+
+/// What partial_fit needs to go on.
+struct Continuation {
+  std::vector<LearnerState<float>> optimizers{};  // one for each network, without parameters
+  std::size_t encoder_rows = 0;                   // that the encoder was fitted on; 0 after `train`
+  std::vector<std::size_t> blank_columns{};       // left out because those rows had no values
+  // The chunks so far, while later ones might still call for another encoder. They are not saved.
+  std::vector<std::shared_ptr<const Table>> chunks{};
+};
+
 using Predictors = std::vector<std::shared_ptr<Predictor<float>>>;
 
 struct ModelData {
@@ -25,24 +42,24 @@ struct ModelData {
   Encoder encoder{};
   Target target{};
   std::vector<Network> networks{};  // their outputs are averaged
-  TrainOptions options{};
+  TrainOptions given{};
+  Settings settings{};
+  Weighting weighting{};
   TrainingRecord record{};
   std::optional<Search> search{};
-  // From partial_fit: one a network, without parameters.
-  std::vector<LearnerState<float>> optimizers{};
+  Continuation continuation{};
 
-  Summary summary{};        // not saved
-  Predictors predictors{};  // on the CPU, made by Model
+  Summary summary{};  // not saved
+  // Model makes these two.
+  TrainOptions options{};
+  Predictors predictors{};  // on the CPU
 };
 
 /// The model's own threshold, or the options' if that is valid.
 double threshold_for(const ModelData& model, const PredictOptions& options);
 
-/// For every row, without warnings.
+/// For every row, with the warnings counted but not worded.
 Predictions predict_bound(const ModelData& model, Binding& binding, const PredictOptions& options,
-                          Surprises& surprises);
-
-/// The networks' mean outputs on rows that are encoded already, as [rows, outputs].
-std::vector<float> run_encoded(const ModelData& model, const std::vector<float>& inputs);
+                          InputWarnings& warnings);
 
 }  // namespace saltus

@@ -10,11 +10,9 @@
 
 namespace saltus {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SchemaColumn, name, kind, format, is_target, is_weight)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Schema, columns, missing, has_header)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Feature, column, flags_missing, fill, centre, gain, low, high,
-                                   periods, categories, shares, is_looked_up)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Encoder, features, scaling)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SchemaColumn, name, kind, format, is_target, is_weight, low,
+                                   high, typical, categories)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Weighting, classes, scale)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetColumn, column, labels, centre, scale, has_numeric_labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, task, columns, positive, threshold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingRecord, training_skill, validation_skill)
@@ -27,43 +25,28 @@ std::string tensor_name(std::size_t network, const Block& block) {
   return fmt::format("network{}.{}", network, block.name());
 }
 
-// Knots are tensors, as parsing them from text would take most of the time to load a model. The
-// doubles come first, so that all the numbers are aligned.
-std::vector<Tensor> knot_tensors(const std::vector<Feature>& features) {
-  std::vector<Tensor> tensors;
-  const auto add = [&](auto member, const char* name) {
-    for (std::size_t f = 0; f < features.size(); ++f) {
-      const auto& values = features[f].*member;
-      if (!values.empty())
-        tensors.push_back({fmt::format("feature{}.{}", f, name), {values.size()}, values});
-    }
-  };
-  add(&Feature::knots, "knots");
-  add(&Feature::ranks, "ranks");
-  return tensors;
-}
-
-void read_knots(const Container& file, const Json& entries, std::vector<Feature>& features) {
-  for (std::size_t f = 0; f < features.size(); ++f) {
-    if (const Json& entry = entries.at(f); entry.contains("knots")) {  // as in version 1
-      entry.at("knots").get_to(features[f].knots);
-      entry.at("ranks").get_to(features[f].ranks);
-    } else if (file.has(fmt::format("feature{}.knots", f))) {
-      features[f].knots = file.read<double>(fmt::format("feature{}.knots", f));
-      features[f].ranks = file.read(fmt::format("feature{}.ranks", f));
+// Versions 1 and 2 kept what training saw of a column in its feature, and only the resolved
+// options.
+void upgrade(Json& content) {
+  Json& columns = content.at("schema").at("columns");
+  for (Json& column : columns)
+    column.update({{"low", 0}, {"high", 0}, {"typical", 0}, {"categories", Json::array()}});
+  for (Json& feature : content.at("encoder").at("features")) {
+    Json& column = columns.at(feature.at("column").get<std::size_t>());
+    for (const char* key : {"low", "high", "categories"}) column[key] = feature.at(key);
+    column["typical"] = feature.at("fill");
+    feature.update({{"kind", column.at("kind")}, {"columns", Json::array({feature.at("column")})}});
+  }
+  Json& given = content["given"] = content.at("options");
+  // These two are errors beside any other loss, and a new search must be free to draw its options.
+  if (given.at("loss") != "huber") given.erase("huber_delta");
+  if (given.at("loss") != "quantile") given.erase("quantile");
+  if (content.contains("search")) {
+    for (const auto& drawn : content["search"].at("winners").at(0).items()) {
+      if (drawn.key() != "loss") given.erase(drawn.key());
     }
   }
-}
-
-bool fits(const Feature& feature, const Schema& schema) {
-  if (feature.column >= schema.columns.size()) return false;
-  const Kind kind = schema.columns[feature.column].kind;
-  if (kind == Kind::ignored || feature.is_category() != (kind == Kind::category)) return false;
-  if (feature.is_category())
-    return feature.knots.empty() && feature.periods.empty() &&
-           feature.shares.size() == feature.width();
-  return !feature.is_looked_up && feature.shares.empty() && feature.knots.size() != 1 &&
-         feature.knots.size() == feature.ranks.size();
+  content["weighting"] = Weighting();
 }
 
 bool fits(const Target& target, const Schema& schema) {
@@ -72,8 +55,9 @@ bool fits(const Target& target, const Schema& schema) {
     return false;
   return std::all_of(target.columns.begin(), target.columns.end(), [&](const TargetColumn& entry) {
     const std::size_t labels = entry.labels.size();
-    const Kind kind = target.has_classes() ? Kind::category : Kind::number;
-    return entry.column < schema.columns.size() && schema.columns[entry.column].kind == kind &&
+    if (entry.column >= schema.columns.size()) return false;
+    const Kind kind = schema.columns[entry.column].kind;
+    return kind != Kind::ignored && (kind == Kind::category) == target.has_classes() &&
            (target.task == Task::multiclass ? labels >= 2 && labels <= limits::kClasses
                                             : labels == (target.has_classes() ? 2 : 0));
   });
@@ -81,14 +65,15 @@ bool fits(const Target& target, const Schema& schema) {
 
 // A checksum shows that a file is as it was written, but not that Saltus wrote it.
 bool is_consistent(const ModelData& model, const std::vector<Shape>& shapes) {
-  const auto& features = model.encoder.features;
+  const auto is_column = [&](std::size_t c) { return c < model.schema.columns.size(); };
+  const std::size_t factors = model.weighting.classes.size();
   if (shapes.empty() || !fits(model.target, model.schema) ||
-      !std::all_of(features.begin(), features.end(),
-                   [&](const auto& f) { return fits(f, model.schema); })) {
+      (factors > 0 && factors != model.target.classes()) ||
+      !std::ranges::all_of(model.continuation.blank_columns, is_column)) {
     return false;
   }
   return std::all_of(shapes.begin(), shapes.end(), [&](const Shape& shape) {
-    const Embedding needed = model.encoder.embedding();
+    const Embedding& needed = model.encoder.embedding;
     const Embedding given = shape.embedding.value_or(Embedding());
     if (given.ranks != needed.ranks || given.tables != needed.tables) return false;
     check_shape(shape, shapes.size());
@@ -98,31 +83,32 @@ bool is_consistent(const ModelData& model, const std::vector<Shape>& shapes) {
   });
 }
 
-bool is_complete(const TrainOptions& options) {
-  const Names may_be_absent{"threshold",       "output_activation",  "target_loss",
-                            "time_limit",      "validation",         "trials",
-                            "embedding_steps", "embedding_frequency"};
-  bool complete = true;
-  visit_model_options(options, [&](const char* name, const auto& field, const char* /*help*/) {
-    complete = complete && (!Json(field).is_null() ||
-                            std::count(may_be_absent.begin(), may_be_absent.end(), name) > 0);
-  });
-  return complete;
-}
-
 ModelData read_model(const Container& file) {
-  const Json content = Json::parse(file.content());
+  Json content = Json::parse(file.content());
+  if (!content.contains("given")) upgrade(content);
   ModelData model;
-  content.at("schema").get_to(model.schema);
-  content.at("encoder").get_to(model.encoder);
-  read_knots(file, content.at("encoder").at("features"), model.encoder.features);
+  const Json& schema = content.at("schema");
+  schema.at("columns").get_to(model.schema.columns);
+  schema.at("has_header").get_to(model.schema.has_header);
+  visit_read_options(model.schema.reading,
+                     [&](const char* name, auto& field, const char* /*help*/) {
+                       if (schema.contains(name)) schema[name].get_to(field);
+                     });
+  const Scaling scaling = content.at("encoder").at("scaling");
+  Features features;
+  for (const Json& fields : content["encoder"].at("features"))
+    features.push_back(load_feature(fields, &file, features.size(), model.schema, scaling));
+  model.encoder = {features, scaling, model.schema};
   content.at("target").get_to(model.target);
-  content.at("options").get_to(model.options);
+  content.at("options").get_to(model.settings);
+  content.at("given").get_to(model.given);
+  content.at("weighting").get_to(model.weighting);
+  model.continuation.encoder_rows = content.value("encoder_rows", std::size_t{0});
+  model.continuation.blank_columns = content.value("blank_columns", std::vector<std::size_t>());
   content.at("record").get_to(model.record);
   if (content.contains("search")) content.at("search").get_to(model.search);
   const auto shapes = content.at("networks").get<std::vector<Shape>>();
-  if ((model.search && model.search->winners.empty()) || !is_consistent(model, shapes) ||
-      !is_complete(model.options))
+  if ((model.search && model.search->winners.empty()) || !is_consistent(model, shapes))
     file.reject("its parts do not fit together");
   for (const Shape& shape : shapes) {
     Network network{shape, {}};
@@ -133,7 +119,7 @@ ModelData read_model(const Container& file) {
     model.networks.push_back(std::move(network));
   }
   for (std::size_t n = 0; n < shapes.size() && content.contains("steps"); ++n) {
-    LearnerState<float>& state = model.optimizers.emplace_back();
+    LearnerState<float>& state = model.continuation.optimizers.emplace_back();
     content.at("steps").at(n).get_to(state.steps);
     file.read(fmt::format("network{}.first_moments", n), parameter_count(shapes[n]),
               state.first_moments);
@@ -158,13 +144,30 @@ ModelData read_model(std::string_view bytes, const std::string& name) {
 
 std::string Model::to_bytes() const {
   const ModelData& model = *data_;
-  Json content = {{"schema", model.schema},
-                  {"encoder", model.encoder},
-                  {"target", model.target},
-                  {"options", model.options},
-                  {"record", model.record}};
+  Json content = {
+      {"schema", {{"columns", model.schema.columns}, {"has_header", model.schema.has_header}}},
+      {"encoder", {{"scaling", model.encoder.scaling}}},
+      {"target", model.target},
+      {"options", model.settings},
+      {"given", model.given},
+      {"weighting", model.weighting},
+      {"record", model.record}};
+  visit_read_options(model.schema.reading,
+                     [&](const char* name, const auto& field, const char* /*help*/) {
+                       if (field != std::decay_t<decltype(field)>())
+                         content["schema"][name] = field;
+                     });
   if (model.search) content["search"] = model.search;
-  std::vector<Tensor> tensors = knot_tensors(model.encoder.features);
+  std::vector<Tensor> tensors;
+  for (const auto& feature : model.encoder.features) {
+    Json& all = content["encoder"]["features"];
+    const std::size_t before = tensors.size();
+    Json fields = feature->save(tensors);
+    fields.update({{"kind", feature->kind()}, {"columns", feature->columns}});
+    for (Tensor& tensor : std::span(tensors).subspan(before))
+      tensor.name = fmt::format("feature{}.{}", all.size(), tensor.name);
+    all.push_back(std::move(fields));
+  }
   for (std::size_t n = 0; n < model.networks.size(); ++n) {
     const Network& network = model.networks[n];
     content["networks"].push_back(network.shape);
@@ -174,8 +177,11 @@ std::string Model::to_bytes() const {
                          block.in(std::span(network.parameters))});
     }
   }
-  for (std::size_t n = 0; n < model.optimizers.size(); ++n) {
-    const LearnerState<float>& state = model.optimizers[n];
+  const Continuation& more = model.continuation;
+  if (!more.optimizers.empty())
+    content.update({{"encoder_rows", more.encoder_rows}, {"blank_columns", more.blank_columns}});
+  for (std::size_t n = 0; n < more.optimizers.size(); ++n) {
+    const LearnerState<float>& state = more.optimizers[n];
     content["steps"].push_back(state.steps);
     tensors.push_back({fmt::format("network{}.first_moments", n),
                        {state.first_moments.size()},
@@ -184,7 +190,7 @@ std::string Model::to_bytes() const {
                        {state.second_moments.size()},
                        state.second_moments});
   }
-  return write_container(kFormat, content.dump(), tensors);
+  return write_container(kFormat, content.dump(), std::move(tensors));
 }
 
 Model Model::from_bytes(std::string_view bytes, const std::string& name) {

@@ -34,7 +34,7 @@ PredictionWriter::PredictionWriter(const Model& model, const Names& inputs,
       json_(options.json),
       raw_(raw),
       terminal_(file_.is_terminal()),
-      kept_(select_columns(options.keep, inputs, "--keep")) {
+      kept_(select_columns(options.keep, inputs, "keep")) {
   const Names own = output_names(model);
   Names names;
   for (const std::size_t c : kept_)
@@ -65,16 +65,6 @@ std::string PredictionWriter::cell(std::string_view text) const {
   return quoted + '"';
 }
 
-void PredictionWriter::keep(const Record& row) {
-  for (const std::size_t c : kept_) {
-    if (!composed(row.fields[c])) {
-      fail("line {}: {} is not UTF-8 text. Name the file's encoding with --encoding.", row.line,
-           quote(row.fields[c]));
-    }
-    kept_cells_.push_back(cell(raw_ ? row.fields[c] : unguarded(row.fields[c])));
-  }
-}
-
 void PredictionWriter::add(std::string_view cell) {
   text_.append(openings_[column_++]).append(cell);
 }
@@ -84,11 +74,11 @@ void PredictionWriter::add(double number) {
   add({digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number)});
 }
 
-void PredictionWriter::write(const Predictions& predictions) {
+void PredictionWriter::write(const Predictions& predictions, const std::vector<std::string>& kept) {
   for (std::size_t row = 0; row < predictions.rows; ++row, ++rows_) {
     column_ = 0;
     if (json_) text_ += rows_ == 0 ? "\n{" : ",\n{";
-    for (std::size_t k = 0; k < kept_.size(); ++k) add(kept_cells_[row * kept_.size() + k]);
+    for (std::size_t k = 0; k < kept_.size(); ++k) add(cell(kept[row * kept_.size() + k]));
     for (std::size_t t = 0; t < predictions.targets; ++t) {
       if (labels_[t].empty()) {
         add(predictions.value(row, t));
@@ -102,7 +92,6 @@ void PredictionWriter::write(const Predictions& predictions) {
   }
   file_.write(text_);
   text_.clear();
-  kept_cells_.clear();
 }
 
 void PredictionWriter::finish() {

@@ -6,7 +6,6 @@
 
 #include "base/files.h"
 #include "saltus/model.h"
-#include "table/splitter.h"
 
 namespace saltus {
 
@@ -16,9 +15,10 @@ class PredictionWriter {
   PredictionWriter(const Model& model, const Names& inputs, const std::filesystem::path& output,
                    const PredictOptions& options, bool raw);
 
-  /// Takes the kept cells of a row that the next `write` has a prediction for.
-  void keep(const Record& row);
-  void write(const Predictions& predictions);
+  /// The positions of the input columns to copy.
+  const std::vector<std::size_t>& kept() const { return kept_; }
+  /// `kept` is as in Chunk.
+  void write(const Predictions& predictions, const std::vector<std::string>& kept);
   void finish();
 
  private:
@@ -31,7 +31,6 @@ class PredictionWriter {
   bool raw_;
   bool terminal_;
   std::vector<std::size_t> kept_;
-  std::vector<std::string> kept_cells_;
   std::vector<std::vector<std::string>> labels_;  // as cells
   std::vector<std::string> openings_;             // what comes before each column's cell
   std::size_t column_ = 0;

@@ -5,27 +5,19 @@
 #include <cmath>
 
 #include "base/fail.h"
-#include "model/block_runner.h"
+#include "model/ensemble.h"
 #include "table/lookup.h"
-#include "table/typing.h"
 
 namespace saltus {
 namespace {
 
-// A category's codes are its feature's, and then one for an unknown category.
-Table row_of(const ModelData& model, const std::vector<double>& numbers) {
-  Table table{.rows = 1, .origin = {.name = "the row", .missing = model.schema.missing}};
-  for (const Feature& feature : model.encoder.features) {
-    const SchemaColumn& given = model.schema.columns[feature.column];
-    Column column{.name = given.name, .kind = given.kind};
-    if (feature.is_category()) {
-      column.codes = {-1};
-      column.categories = feature.categories;
-      column.categories.emplace_back();
-    } else {
-      column.numbers = {&numbers[table.columns.size()], 1, 0};
-    }
-    table.columns.push_back(std::move(column));
+Table row_of(const Schema& schema, const std::vector<double>& numbers) {
+  Table table = empty_inputs(schema);
+  table.rows = 1;
+  table.origin.name = "the row";
+  for (std::size_t c = 0; c < numbers.size(); ++c) {
+    if (table.columns[c].kind == Kind::category) table.columns[c].codes = {kMissingCode};
+    if (table.columns[c].kind != Kind::category) table.columns[c].numbers = {&numbers[c], 1, 0};
   }
   return table;
 }
@@ -35,12 +27,12 @@ Table row_of(const ModelData& model, const std::vector<double>& numbers) {
 struct RowPredictor::Parts {
   Model model;
   const ModelData& data = model.data();
-  std::vector<double> stand_ins = CellRules("", {.missing = data.schema.missing}).missing_numbers();
-  std::vector<double> numbers = std::vector<double>(data.encoder.features.size());
-  Table table = row_of(data, numbers);
+  CellRules rules{data.schema.reading};
+  std::vector<double> numbers = std::vector<double>(data.schema.inputs().size(), NAN);
+  Table table = row_of(data.schema, numbers);
   Binding binding{data.schema, table};
   BoundEncoder encoder{data.encoder, binding};
-  BlockRunner runner{data, data.predictors, 1};
+  BlockPredictor runner{data, data.predictors, 1};
   Predictions result = blank_predictions(data.target, 1);
 };
 
@@ -50,16 +42,13 @@ RowPredictor::RowPredictor(RowPredictor&&) noexcept = default;
 RowPredictor& RowPredictor::operator=(RowPredictor&&) noexcept = default;
 
 double RowPredictor::code(std::size_t feature, const std::string& category) const {
-  const ModelData& data = parts_->data;
-  if (feature >= data.encoder.features.size() || !data.encoder.features[feature].is_category())
+  const std::vector<Column>& columns = parts_->table.columns;
+  if (feature >= columns.size() || columns[feature].kind != Kind::category)
     misuse("feature {} is not a category.", feature);
-  const Feature& own = data.encoder.features[feature];
-  const Table cell{{category_column(data.schema.columns[own.column].name, {category})}};
-  Binding binding(data.schema, cell);
-  const Column& column = binding.column(own.column);
-  if (column.codes[0] < 0) return NAN;
-  const std::int32_t known = match_categories(column.categories, own.categories)[column.codes[0]];
-  return known >= 0 ? known : static_cast<double>(own.categories.size());
+  const std::vector<std::string>& known = columns[feature].categories;
+  const std::string text = parts_->rules.clean(category, 1);
+  const std::int32_t code = match_categories({text}, known, parts_->rules)[0];
+  return code == kMissingCode ? NAN : code < 0 ? static_cast<double>(known.size() - 1) : code;
 }
 
 const Predictions& RowPredictor::predict(std::span<const double> cells) {
@@ -75,17 +64,17 @@ const Predictions& RowPredictor::predict(std::span<const double> cells) {
       if (!is_code && !std::isnan(cell))
         misuse("{} is not a code of {}. Get one from code().", cell, quote(column.name));
       column.codes[0] = is_code ? static_cast<std::int32_t>(cell) : -1;
-    } else if (column.kind == Kind::number && std::ranges::count(p.stand_ins, cell) > 0) {
+    } else if (column.kind == Kind::number && p.rules.is_missing(cell)) {
       p.numbers[f] = NAN;
     }
   }
-  std::ranges::fill(p.runner.surprises.counts, 0);
+  std::ranges::fill(p.runner.warnings.counts, 0);
   p.runner.predict(p.encoder, 0, 1, p.data.target.threshold, p.result);
   return p.result;
 }
 
 bool RowPredictor::was_surprised() const {
-  return std::ranges::any_of(parts_->runner.surprises.counts,
+  return std::ranges::any_of(parts_->runner.warnings.counts,
                              [](std::size_t count) { return count > 0; });
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "base/fail.h"
@@ -13,13 +12,6 @@ namespace {
 
 constexpr std::size_t kMostRanked = 32;  // AUC keeps four bytes for each row and class
 constexpr std::size_t kMostConfused = 100;
-
-// A float cannot tell a probability this near 1 from 1, so the other side is held to the same.
-double floored(double probability) {
-  return std::max<double>(probability, std::numeric_limits<float>::epsilon());
-}
-
-double surprise(double probability) { return -std::log(floored(probability)); }
 
 // A float of 0 or more sorts as its bits do, so a radix sort serves, at a fifth of std::sort's
 // cost.
@@ -100,12 +92,13 @@ Curves curves_of(const std::vector<float>& own, const std::vector<float>& others
 
 // The log loss of always giving each class its share of these rows.
 double entropy_of(const Scores& scores, bool is_multilabel) {
-  double total = 0;
+  LogLoss loss;
   for (const ClassScores& one : scores.classes) {
     const double share = static_cast<double>(one.rows) / static_cast<double>(scores.rows);
-    total += share * surprise(share) + (is_multilabel ? (1 - share) * surprise(1 - share) : 0);
+    loss.add(share, share);
+    if (is_multilabel) loss.add(1 - share, 1 - share);
   }
-  return total / (is_multilabel ? static_cast<double>(scores.classes.size()) : 1);
+  return loss.total() / (is_multilabel ? static_cast<double>(scores.classes.size()) : 1);
 }
 
 }  // namespace
@@ -139,12 +132,6 @@ void Scorer::add_number(std::size_t target, double predicted, double actual) {
   errors.spread += shift * (actual - errors.mean);
 }
 
-// One logarithm serves many rows.
-inline void Scorer::add_chance(double probability) {
-  likelihood_ *= floored(probability);
-  if (likelihood_ < 1e-290) log_loss_ -= std::log(std::exchange(likelihood_, 1));
-}
-
 void Scorer::add_class(const double* probabilities, std::size_t predicted, double actual) {
   ++scores_.classes[predicted].predicted;
   for (std::size_t c = 0; c < rankings_.size(); ++c) {
@@ -153,11 +140,11 @@ void Scorer::add_class(const double* probabilities, std::size_t predicted, doubl
   }
   if (actual == kUnknownLabel) {
     ++unknown_labels_;
-    add_chance(0);
+    log_loss_.add(0);
     return;
   }
   const auto label = static_cast<std::size_t>(actual);
-  add_chance(probabilities[label]);
+  log_loss_.add(probabilities[label]);
   ++scores_.classes[label].rows;
   if (!scores_.confusion.empty()) ++scores_.confusion[label][predicted];
   correct_ += static_cast<std::size_t>(label == predicted);
@@ -171,23 +158,23 @@ void Scorer::add_flag(std::size_t target, double probability, double predicted, 
   counts.correct += actual == 1 && predicted == 1 ? 1 : 0;
   correct_ += actual == predicted ? 1 : 0;
   unknown_labels_ += actual == kUnknownLabel ? 1 : 0;
-  add_chance(actual == kUnknownLabel ? 0 : actual == 1 ? probability : 1 - probability);
+  log_loss_.add(actual == kUnknownLabel ? 0 : actual == 1 ? probability : 1 - probability);
   if (!rankings_.empty()) rankings_[target].add(probability, actual == 1);
 }
 
-void Scorer::add(const Predictions& predictions, const Truth& truth) {
-  const RowList rows = rows_with_truth(target_, truth);
-  without_truth_ += predictions.rows - rows.size();
+void Scorer::add(const Predictions& predictions, const Labels& labels) {
+  const RowList rows = labelled_rows(target_, labels);
+  unlabelled_ += predictions.rows - rows.size();
   for (const std::size_t row : rows) {
     ++scores_.rows;
     const double* probabilities = predictions.probabilities.data() + row * predictions.classes;
     for (std::size_t t = 0, i = row * predictions.targets; t < predictions.targets; ++t, ++i) {
       if (target_.task == Task::regression) {
-        add_number(t, predictions.values[i], truth[i]);
+        add_number(t, predictions.values[i], labels[i]);
       } else if (target_.task == Task::multilabel) {
-        add_flag(t, probabilities[t], predictions.values[i], truth[i]);
+        add_flag(t, probabilities[t], predictions.values[i], labels[i]);
       } else {
-        add_class(probabilities, static_cast<std::size_t>(predictions.values[i]), truth[i]);
+        add_class(probabilities, static_cast<std::size_t>(predictions.values[i]), labels[i]);
       }
     }
   }
@@ -212,7 +199,7 @@ void Scorer::finish_numbers() {
 void Scorer::finish_classes() {
   const auto cells = static_cast<double>(scores_.rows * target_.columns.size());
   scores_.accuracy = static_cast<double>(correct_) / cells;
-  scores_.log_loss = (log_loss_ - std::log(likelihood_)) / cells;
+  scores_.log_loss = log_loss_.total() / cells;
   const double entropy = entropy_of(scores_, target_.task == Task::multilabel);
   if (entropy > 0) scores_.skill = 1 - *scores_.log_loss / entropy;
   double areas = 0;
@@ -236,22 +223,15 @@ Scores Scorer::finish() {
   } else {
     finish_numbers();
   }
-  if (without_truth_ > 0) {
+  if (unlabelled_ > 0) {
     scores_.warnings.push_back(
-        fmt::format("left out {} with a missing target.", counted(without_truth_, "row")));
+        fmt::format("left out {} with a missing target.", counted(unlabelled_, "row")));
   }
   if (unknown_labels_ > 0) {
     scores_.warnings.push_back(fmt::format("counted {} that training never saw as wrong.",
                                            counted(unknown_labels_, "label")));
   }
   return scores_;
-}
-
-Scores score(const Target& target, const Schema& schema, const Predictions& predictions,
-             const Truth& truth) {
-  Scorer scorer(target, schema);
-  scorer.add(predictions, truth);
-  return scorer.finish();
 }
 
 }  // namespace saltus

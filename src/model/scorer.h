@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/random.h"
-#include "encode/target.h"
+#include "model/loss.h"
 
 namespace saltus {
 
@@ -15,7 +15,7 @@ class Scorer {
   Scorer(const Target& target, const Schema& schema);
 
   /// Rows with a missing target are left out, and counted in a warning.
-  void add(const Predictions& predictions, const Truth& truth);
+  void add(const Predictions& predictions, const Labels& labels);
   Scores finish();
 
  private:
@@ -39,23 +39,18 @@ class Scorer {
   void add_number(std::size_t target, double predicted, double actual);
   void add_class(const double* probabilities, std::size_t predicted, double actual);
   void add_flag(std::size_t target, double probability, double predicted, double actual);
-  void add_chance(double probability);
   void finish_numbers();
   void finish_classes();
 
   const Target& target_;
   Scores scores_;
-  std::size_t without_truth_ = 0;
+  std::size_t unlabelled_ = 0;
   std::size_t unknown_labels_ = 0;
   std::size_t correct_ = 0;
-  double log_loss_ = 0;
-  double likelihood_ = 1;  // of the rows that are not yet in log_loss_
+  LogLoss log_loss_;
   Random random_{0};
   std::vector<Errors> errors_;
   std::vector<Ranking> rankings_;
 };
-
-Scores score(const Target& target, const Schema& schema, const Predictions& predictions,
-             const Truth& truth);
 
 }  // namespace saltus

@@ -1,4 +1,5 @@
-// Evaluation, and prediction to a file. Files go a piece at a time, so memory does not grow.
+// Evaluation, and prediction to a file. A source is read a chunk at a time, so memory does not
+// grow.
 #include <algorithm>
 
 #include "base/fail.h"
@@ -6,15 +7,22 @@
 #include "model/model_data.h"
 #include "model/prediction_writer.h"
 #include "model/scorer.h"
-#include "table/reader.h"
 
 namespace saltus {
 namespace {
 
-std::size_t piece_rows(const ModelData& model) {
+// Calls `work` on each chunk of a source that has been started.
+template <class Work>
+void for_each_chunk(const ModelData& model, Source& source, std::span<const std::size_t> keep,
+                    const Work& work) {
   constexpr std::size_t kCells = 1 << 19;
-  return std::clamp<std::size_t>(kCells / (model.encoder.features.size() + model.target.outputs()),
-                                 64, 16384);
+  const std::size_t most = std::clamp<std::size_t>(
+      kCells / (model.encoder.features.size() + model.target.outputs()), 64, 16384);
+  for (std::size_t rows = most; rows == most;) {
+    const Chunk chunk = source.next(most, keep);
+    work(chunk);
+    rows = chunk.table.rows;
+  }
 }
 
 ReadOptions with_threads(ReadOptions reading, const PredictOptions& options) {
@@ -26,17 +34,20 @@ ReadOptions with_threads(ReadOptions reading, const PredictOptions& options) {
 class Evaluation {
  public:
   Evaluation(const ModelData& model, const PredictOptions& options)
-      : model_(model), options_(options), scorer_(model.target, model.schema) {}
+      : model_(model),
+        options_(options),
+        scorer_(model.target, model.schema),
+        warnings_(model.schema) {}
 
   void add(const Table& table) {
     Binding binding(model_.schema, table);
-    const Truth truth = read_truth(model_.target, binding);
-    scorer_.add(predict_bound(model_, binding, options_, surprises_), truth);
+    const Labels labels = read_labels(model_.target, binding);
+    scorer_.add(predict_bound(model_, binding, options_, warnings_), labels);
   }
 
   Scores finish() {
     Scores scores = scorer_.finish();
-    append(scores.warnings, surprises_.warnings(model_.encoder, model_.schema));
+    append(scores.warnings, warnings_.texts(model_.schema));
     return scores;
   }
 
@@ -44,7 +55,7 @@ class Evaluation {
   const ModelData& model_;
   const PredictOptions& options_;
   Scorer scorer_;
-  Surprises surprises_;
+  InputWarnings warnings_;
 };
 
 }  // namespace
@@ -53,20 +64,24 @@ std::vector<std::string> Model::predict_file(const std::filesystem::path& input,
                                              const std::filesystem::path& output,
                                              const PredictOptions& options,
                                              const ReadOptions& reading) const {
+  check_distinct(output, input);
+  return predict_file(*csv_source(input, with_threads(reading, options)), output, options,
+                      reading.raw);
+}
+
+std::vector<std::string> Model::predict_file(Source& input, const std::filesystem::path& output,
+                                             const PredictOptions& options, bool raw) const {
   const ModelData& model = *data_;
   threshold_for(model, options);  // a wrong call fails before any output
-  check_distinct(output, input);
-  TableReader reader(input, with_threads(reading, options), &model.schema, false);
-  PredictionWriter writer(*this, reader.names(), output, options, reading.raw);
-  Surprises surprises;
-  for (std::size_t rows = piece_rows(model); rows == piece_rows(model);) {
-    const Table piece = reader.read(rows, [&](const Record& row) { writer.keep(row); });
-    Binding binding(model.schema, piece);
-    writer.write(predict_bound(model, binding, options, surprises));
-    rows = piece.rows;
-  }
+  const Names names = input.start(&model.schema, false);
+  PredictionWriter writer(*this, names, output, options, raw);
+  InputWarnings warnings(model.schema);
+  for_each_chunk(model, input, writer.kept(), [&](const Chunk& chunk) {
+    Binding binding(model.schema, chunk.table);
+    writer.write(predict_bound(model, binding, options, warnings), chunk.kept);
+  });
   writer.finish();
-  return surprises.warnings(model.encoder, model.schema);
+  return warnings.texts(model.schema);
 }
 
 Scores Model::evaluate(const Table& table, const PredictOptions& options) const {
@@ -77,13 +92,13 @@ Scores Model::evaluate(const Table& table, const PredictOptions& options) const 
 
 Scores Model::evaluate_file(const std::filesystem::path& input, const PredictOptions& options,
                             const ReadOptions& reading) const {
+  return evaluate(*csv_source(input, with_threads(reading, options)), options);
+}
+
+Scores Model::evaluate(Source& input, const PredictOptions& options) const {
   Evaluation evaluation(*data_, options);
-  TableReader reader(input, with_threads(reading, options), &data_->schema);
-  for (std::size_t rows = piece_rows(*data_); rows == piece_rows(*data_);) {
-    const Table piece = reader.read(rows);
-    evaluation.add(piece);
-    rows = piece.rows;
-  }
+  input.start(&data_->schema);
+  for_each_chunk(*data_, input, {}, [&](const Chunk& chunk) { evaluation.add(chunk.table); });
   return evaluation.finish();
 }
 

@@ -78,28 +78,32 @@ std::span<const float> Network::block(Role role, std::size_t layer) const {
 
 void check_shape(const Shape& shape, std::size_t copies) {
   if (shape.layers.empty() || shape.layers.size() > limits::kLayers) {
-    misuse("a network has from 1 to {}. Change --layers.", counted(limits::kLayers, "layer"));
+    misuse("a network has from 1 to {}. Change {}.", counted(limits::kLayers, "layer"),
+           option("layers"));
   }
   for (std::size_t l = 0; l <= shape.layers.size(); ++l) {
     if (shape.fan_in(l) == 0 || shape.fan_in(l) > limits::kUnits) {
-      misuse("a layer has from 1 to {}, not {}. Change --layers, or --ignore some columns.",
-             counted(limits::kUnits, "unit"), grouped(shape.fan_in(l)));
+      misuse("a layer has from 1 to {}, not {}. Change {}, or {} some columns.",
+             counted(limits::kUnits, "unit"), grouped(shape.fan_in(l)), option("layers"),
+             option("ignore"));
     }
   }
   for (std::size_t l = 0; l + 1 < shape.layers.size(); ++l) {
     const Activation activation = shape.layers[l].activation;
     if (is_output_only(activation)) {
-      misuse("{} suits only the output layer. Choose another --activation.", name_of(activation));
+      misuse("{} suits only the output layer. Choose another {}.", name_of(activation),
+             option("activation"));
     }
   }
   if (shape.layers.back().blended || shape.layers.back().activation == Activation::prelu) {
-    misuse("prelu suits only hidden layers. Use --output-activation leaky_relu.");
+    misuse("prelu suits only hidden layers. Use {}.", option("output_activation", "leaky_relu"));
   }
   if (shape.embedding && shape.embedding->steps > limits::kUnits)
     misuse("the embedding has too many steps.");
   if (parameter_count(shape) > limits::kParameters / copies) {
-    misuse("the model would have {}, past the limit of {}. Use smaller --layers.",
-           counted(parameter_count(shape) * copies, "parameter"), grouped(limits::kParameters));
+    misuse("the model would have {}, past the limit of {}. Use smaller {}, or fewer {}.",
+           counted(parameter_count(shape) * copies, "parameter"), grouped(limits::kParameters),
+           option("layers"), option("members"));
   }
 }
 

@@ -1,8 +1,7 @@
 #include "table/binding.h"
 
-#include <algorithm>
-
 #include "base/fail.h"
+#include "table/cast.h"
 #include "table/columns.h"
 #include "table/lookup.h"
 
@@ -22,17 +21,20 @@ const Column& Binding::column(std::size_t index) {
          quote(wanted.name), quote_some(names_in(table_.columns), 20));
   }
   const Column& found = table_.columns[*places_[index]];
-  const Names& applied = table_.origin.missing;
-  const auto is_applied = [&](const std::string& text) {
-    return std::count(applied.begin(), applied.end(), text) > 0;
-  };
-  const bool has_stand_ins =
-      found.kind != Kind::date &&
-      !std::all_of(schema_.missing.begin(), schema_.missing.end(), is_applied);
-  if (found.kind == wanted.kind && !has_stand_ins) return found;
-  const ColumnRules rules{
-      .name = found.name, .kind = wanted.kind, .from_model = true, .usual_format = wanted.format};
-  return converted_.emplace_back(reread(found, rules, schema_.missing));
+  if (const auto known = converted_.find(index); known != converted_.end()) return known->second;
+  if (found.kind != wanted.kind) {
+    const ColumnRules rules{
+        .name = found.name, .kind = wanted.kind, .from_model = true, .usual_format = wanted.format};
+    return converted_[index] = cast(found, rules, cells_);
+  }
+  if (found.kind != Kind::number || wanted.is_target) return found;
+  const std::optional<Numbers> blanked = without_markers(found.numbers, cells_);
+  return blanked ? converted_[index] = {.name = found.name, .numbers = *blanked} : found;
+}
+
+std::vector<std::int32_t> Binding::match(const Column& column,
+                                         const std::vector<std::string>& known) const {
+  return match_categories(column.categories, known, cells_);
 }
 
 }  // namespace saltus

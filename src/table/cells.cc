@@ -64,7 +64,20 @@ std::optional<std::string> ungrouped(std::string_view text, char decimal) {
   return digits.append(text);
 }
 
+constexpr std::uint64_t kMarkedNan = 0x7ff9'0000'0000'0000;  // the low 32 bits are the marker
+
 }  // namespace
+
+double marked_blank(double marker) {
+  if (!(std::abs(marker) < 1e9) || marker != std::floor(marker)) return NAN;
+  return std::bit_cast<double>(kMarkedNan | static_cast<std::uint32_t>(static_cast<int>(marker)));
+}
+
+std::optional<double> marker_in(double blank) {
+  const auto bits = std::bit_cast<std::uint64_t>(blank);
+  if (bits >> 32 != kMarkedNan >> 32) return std::nullopt;
+  return static_cast<std::int32_t>(bits);
+}
 
 std::span<const std::string_view> missing_spellings() {
   static constexpr auto kSpellings = std::to_array<std::string_view>(

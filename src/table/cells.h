@@ -11,8 +11,13 @@ namespace saltus {
 /// The usual spellings of a missing value, in any column.
 std::span<const std::string_view> missing_spellings();
 bool is_missing(std::string_view text);
-/// Those that mean it only among numbers or dates, as "None" may be a category.
+/// The spellings that mean missing only among numbers or dates, as "None" may be a category.
 bool is_placeholder(std::string_view text);
+/// The NaN that stands for a number which the user calls missing. A whole number is kept in the
+/// NaN's payload, because it is still a label if its column turns out to be a class target.
+double marked_blank(double marker);
+std::optional<double> marker_in(double blank);
+
 /// "true", "No" and the like; with `initials`, also "T" and "n".
 std::optional<bool> parse_boolean(std::string_view text, bool initials = false);
 

@@ -17,8 +17,8 @@
 namespace saltus {
 namespace {
 
-// So many distinct whole numbers include one past 999, which shows whether thousands are grouped.
-constexpr std::size_t kManySpellings = 2048;
+// From so many distinct spellings, a column whose type is certain is read cell by cell.
+std::size_t many_spellings(const CellRules& rules) { return rules.is_wide ? 32 : 2048; }
 
 [[gnu::noinline]] std::uint64_t hash_of(std::string_view cell) {
   return XXH3_64bits(cell.data(), cell.size());
@@ -72,8 +72,13 @@ inline bool ColumnBuilder::add_bare_number(std::string_view cell) {
   double value = 0;
   if (type_->kind != Kind::number || may_be_code(cell) || !parse_bare_number(cell, mark, value))
     return false;
-  values_.push_back(rules_.is_missing(value) ? NAN : value);
+  values_.push_back(rules_.is_missing(value) ? marked_blank(value) : value);
   return true;
+}
+
+void ColumnBuilder::add(std::string_view cell, std::size_t line, std::size_t count) {
+  add(&cell, {&line, 1});
+  if (!type_) spellings_[codes_.back()].count += count - 1;
 }
 
 void ColumnBuilder::add(const std::string_view* cells, std::span<const std::size_t> lines) {
@@ -86,16 +91,16 @@ void ColumnBuilder::add(const std::string_view* cells, std::span<const std::size
 
 void ColumnBuilder::add_spelling(std::string_view cell, Slot& slot, std::size_t line) {
   if (spellings_.size() == limits::kCategories) {
-    fail("{}: column {} is past the limit of {}. Pass --ignore {}.", rules_.place(line),
-         quote(column_.name), counted(limits::kCategories, "distinct value"),
-         shell_word(column_.name));
+    fail("{}: column {} is past the limit of {}. Pass {}.", rules_.place(line), quote(column_.name),
+         counted(limits::kCategories, "distinct value"),
+         option("ignore", shell_word(column_.name)));
   }
   slot = {key_of(cell), static_cast<std::uint32_t>(cell.size()),
           static_cast<std::int32_t>(spellings_.size())};
   codes_.push_back(slot.code);
   written_.emplace_back(cell);
   spellings_.push_back({rules_.clean(cell, line), 1, line});
-  if (spellings_.size() == kManySpellings) {
+  if (spellings_.size() == many_spellings(rules_)) {
     if (const auto type = Evidence(spellings_, column_, rules_).certain_type())
       return convert(*type);
   }
@@ -113,12 +118,15 @@ void ColumnBuilder::add_value(std::string_view cell, std::size_t line) {
   const bool is_number = type_->kind == Kind::number;
   const Spelling spelling{rules_.clean(cell, line), 1, line};
   if (is_number && may_be_code(cell)) {
-    fail("{0}: {1} in column {2} may be a code or a number. Pass --category {3} or --number {3}.",
-         rules_.place(line), quote(cell), quote(column_.name), shell_word(column_.name));
+    fail("{}: {} in column {} may be a code or a number. Pass {} or {}.", rules_.place(line),
+         quote(cell), quote(column_.name), option("category", shell_word(column_.name)),
+         option("number", shell_word(column_.name)));
   }
   const std::size_t mark = spelling.text.find_last_of(".,");
   if (is_number && format.empty() && mark != std::string::npos && parse_any_number(spelling.text)) {
-    format = column_.decimal.empty() ? spelling.text.substr(mark, 1) : column_.decimal;
+    // Where 1234 has no separator, the mark in 1,234 is a decimal one.
+    if (has_thousands_ && column_.usual_format.empty()) column_.usual_format = spelling.text[mark];
+    format = Evidence({spelling}, column_, rules_).type("").format;
   }
   values_.push_back(cell_value(spelling, *type_, column_, rules_));
 }
@@ -127,7 +135,9 @@ void ColumnBuilder::convert(const CellType& type) {
   std::vector<double> by_code;
   for (const Spelling& spelling : spellings_) {
     const double value = by_code.emplace_back(cell_value(spelling, type, column_, rules_));
-    const bool may_be_label = type.kind == Kind::number && spellings_.size() < kManySpellings;
+    has_thousands_ = has_thousands_ || std::abs(value) >= 1000;
+    const bool may_be_label =
+        type.kind == Kind::number && spellings_.size() < many_spellings(rules_);
     if (may_be_label && !std::isnan(value)) labels_.emplace(value, spelling.text);
   }
   reserve_large(values_, codes_.capacity());
@@ -147,7 +157,8 @@ std::string ColumnBuilder::proven_mark() {
   return evidence_.emplace(spellings_, column_, rules_).proven_mark();
 }
 
-// Spellings that are the same once cleaned become one category, and so do TRUE and true.
+// Spellings that are the same once cleaned become one category, and so do TRUE and true. For a
+// model, only an empty cell is missing yet: the model may know "NA" as a label.
 Column ColumnBuilder::finish_categories() {
   const bool all_boolean = std::all_of(
       spellings_.begin(), spellings_.end(),
@@ -156,12 +167,12 @@ Column ColumnBuilder::finish_categories() {
   std::unordered_map<std::string_view, std::int32_t> known(spellings_.size());
   std::vector<std::int32_t> merged;
   for (const Spelling& spelling : spellings_) {
-    if (rules_.is_missing(spelling.text)) {
+    if (column_.from_model ? spelling.text.empty() : rules_.is_missing(spelling.text)) {
       merged.push_back(-1);
       continue;
     }
     std::string_view key = spelling.text;
-    if (all_boolean) key = *parse_boolean(key) ? "true" : "false";
+    if (all_boolean && parse_boolean(key)) key = *parse_boolean(key) ? "true" : "false";
     const auto [place, is_new] = known.emplace(key, column.categories.size());
     if (is_new) column.categories.push_back(spelling.text);
     merged.push_back(place->second);

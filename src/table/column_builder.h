@@ -18,7 +18,8 @@ class alignas(64) ColumnBuilder {
  public:
   ColumnBuilder(ColumnRules column, const CellRules& rules, std::size_t expected_rows = 0);
 
-  void add(std::string_view cell, std::size_t line) { add(&cell, {&line, 1}); }
+  /// One cell, which stands for `count` equal ones when the column's kind is decided.
+  void add(std::string_view cell, std::size_t line, std::size_t count);
   /// A cell for each of `lines`.
   void add(const std::string_view* cells, std::span<const std::size_t> lines);
   /// The decimal mark that this column proves, or "". No cell may be added after this.
@@ -49,6 +50,7 @@ class alignas(64) ColumnBuilder {
   std::vector<std::int32_t> codes_;
   std::optional<Evidence> evidence_;
   std::optional<CellType> type_;
+  bool has_thousands_ = false;  // a whole number past 999 was written with no separator
   std::vector<double> values_;
   std::map<double, std::string> labels_;
 };

@@ -1,11 +1,13 @@
 #include "table/columns.h"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_set>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/limits.h"
+#include "table/cast.h"
 #include "table/lookup.h"
 
 namespace saltus {
@@ -14,7 +16,8 @@ namespace {
 void check_column(const Column& column, std::size_t rows) {
   const std::size_t size =
       column.kind == Kind::category ? column.codes.size() : column.numbers.size();
-  if (column.kind != Kind::ignored && size != rows) {
+  if (column.kind != Kind::ignored &&
+      (size != rows || (!column.magnitudes.empty() && column.magnitudes.size() != rows))) {
     misuse("column {} has {}, but the table has {}.", quote(column.name), counted(size, "row"),
            rows);
   }
@@ -26,7 +29,51 @@ void check_column(const Column& column, std::size_t rows) {
   }
 }
 
+template <class T>
+Numbers gathered(const Numbers& numbers, RowSpan rows) {
+  std::vector<T> values(rows.size());
+  for (std::size_t r = 0; r < rows.size(); ++r) values[r] = static_cast<T>(numbers[rows[r]]);
+  return Numbers::owning(std::move(values));
+}
+
 }  // namespace
+
+Column number_column(std::string name, std::vector<double> values) {
+  return {.name = std::move(name), .numbers = std::move(values)};
+}
+
+template <class T>
+Column integer_column(std::string name, std::span<const T> values,
+                      std::span<const std::uint8_t> missing) {
+  std::vector<double> numbers(values.begin(), values.end());
+  for (std::size_t row = 0; row < std::min(missing.size(), values.size()); ++row) {
+    if (missing[row] != 0) numbers[row] = NAN;
+  }
+  const bool is_long = std::ranges::any_of(numbers, [](double x) { return std::abs(x) >= 0x1p53; });
+  Column column = number_column(std::move(name), std::move(numbers));
+  for (std::size_t row = 0; is_long && row < values.size(); ++row) {
+    const auto bits = static_cast<std::uint64_t>(values[row]);
+    column.magnitudes.push_back(std::cmp_less(values[row], 0) ? 0 - bits : bits);
+  }
+  return column;
+}
+
+template Column integer_column(std::string, std::span<const std::int64_t>,
+                               std::span<const std::uint8_t>);
+template Column integer_column(std::string, std::span<const std::uint64_t>,
+                               std::span<const std::uint8_t>);
+
+Column category_column(std::string name, std::vector<std::string> texts,
+                       std::vector<std::int32_t> codes) {
+  const Column raw{std::move(name), Kind::category, {}, std::move(codes), std::move(texts)};
+  check_column(raw, raw.codes.size());
+  return cast(raw, Kind::category);
+}
+
+Column category_column(std::string name, const std::vector<std::string>& values) {
+  const RowList rows = all_rows(values.size());
+  return category_column(std::move(name), values, {rows.begin(), rows.end()});
+}
 
 void check_table(const Table& table) {
   if (table.columns.size() > limits::kColumns || table.rows > limits::kRows) {
@@ -41,21 +88,38 @@ void check_table(const Table& table) {
   }
 }
 
-Column take_rows(Column column, RowSpan rows) {
+Column take_rows(const Column& column, RowSpan rows) {
+  Column part{
+      column.name,   column.kind,    {}, {}, column.categories, column.spellings, column.format,
+      column.reason, column.declared};
   if (column.kind == Kind::category) {
-    column.codes = take_rows(column.codes, 1, rows);
+    part.codes = take_rows(column.codes, 1, rows);
   } else if (column.kind != Kind::ignored) {
-    std::vector<double> numbers(rows.size());
-    for (std::size_t r = 0; r < rows.size(); ++r) numbers[r] = column.numbers[rows[r]];
-    column.numbers = std::move(numbers);
+    part.numbers = column.numbers.floats() != nullptr ? gathered<float>(column.numbers, rows)
+                                                      : gathered<double>(column.numbers, rows);
+    part.magnitudes = take_rows(column.magnitudes, column.magnitudes.empty() ? 0 : 1, rows);
   }
-  return column;
+  return part;
+}
+
+void append_rows(Column& column, const Column& more) {
+  std::vector<double> numbers;
+  for (const Numbers& some : {column.numbers, more.numbers}) {
+    for (std::size_t row = 0; row < some.size(); ++row) numbers.push_back(some[row]);
+  }
+  column.numbers = std::move(numbers);
+  column.magnitudes.clear();
+  if (column.kind != Kind::category) return;
+  const auto known = static_cast<std::int32_t>(column.categories.size());
+  for (const std::int32_t code : more.codes) column.codes.push_back(code < 0 ? code : known + code);
+  append(column.categories, more.categories);
+  Column merged = cast(column, Kind::category);
+  std::tie(column.codes, column.categories) = std::tie(merged.codes, merged.categories);
 }
 
 Table take_rows(const Table& table, RowSpan rows) {
-  Table part = table;
-  part.rows = rows.size();
-  for (Column& column : part.columns) column = take_rows(std::move(column), rows);
+  Table part{{}, rows.size(), table.origin, table.warnings};
+  for (const Column& column : table.columns) part.columns.push_back(take_rows(column, rows));
   part.origin.lines.clear();
   for (std::size_t r = 0; r < rows.size() && !table.origin.lines.empty(); ++r) {
     part.origin.lines.emplace_hint(part.origin.lines.end(), r, line_of(table, rows[r]));

@@ -1,4 +1,4 @@
-// Checking a table's columns, and taking rows from them.
+// Making and checking columns, and taking rows from them.
 #pragma once
 
 #include "base/rows.h"
@@ -9,7 +9,9 @@ namespace saltus {
 /// Throws if a table built in memory has uneven columns, stray codes or unusable names.
 void check_table(const Table& table);
 
-Column take_rows(Column column, RowSpan rows);
+Column take_rows(const Column& column, RowSpan rows);
+/// Adds the rows of a column of the same kind.
+void append_rows(Column& column, const Column& more);
 /// The chosen rows as a table of their own; messages still name their lines in the file.
 Table take_rows(const Table& table, RowSpan rows);
 

@@ -53,30 +53,29 @@ Matches match_names(const std::vector<std::string>& wanted, const std::vector<st
 }
 
 std::vector<std::int32_t> match_categories(const std::vector<std::string>& seen,
-                                           const std::vector<std::string>& known) {
+                                           const std::vector<std::string>& known,
+                                           const CellRules& rules) {
   std::unordered_map<std::string_view, std::int32_t> exact(known.size());
   for (std::int32_t k = 0; k < std::ssize(known); ++k) exact.emplace(known[k], k);
-  std::unordered_map<std::string, std::int32_t> near;  // -1 where two share a key
-  std::vector<std::int32_t> matches;
-  for (const std::string& text : seen) {
-    if (const auto same = exact.find(text); same != exact.end()) {
-      matches.push_back(same->second);
-      continue;
-    }
-    for (std::int32_t k = near.empty() ? 0 : static_cast<std::int32_t>(known.size());
-         k < std::ssize(known); ++k) {
+  std::unordered_map<std::string, std::int32_t> near;  // made when first needed
+  const auto match = [&](const std::string& text) {
+    if (const auto same = exact.find(text); same != exact.end()) return same->second;
+    if (rules.is_missing(text)) return kMissingCode;
+    for (std::size_t k = near.empty() ? 0 : known.size(); k < known.size(); ++k) {
       const auto [entry, is_first] = near.emplace(near_key(known[k]), k);
-      if (!is_first) entry->second = -1;
+      if (!is_first) entry->second = kUnknownCode;
     }
     const auto close = near.find(near_key(text));
-    matches.push_back(close == near.end() ? -1 : close->second);
-  }
+    return close == near.end() ? kUnknownCode : close->second;
+  };
+  std::vector<std::int32_t> matches(seen.size());
+  std::ranges::transform(seen, matches.begin(), match);
   return matches;
 }
 
 std::vector<std::size_t> select_columns(const std::vector<std::string>& items,
                                         const std::vector<std::string>& names,
-                                        const std::string& option) {
+                                        const std::string& name) {
   std::vector<std::size_t> columns;
   for (const std::string& item : items) {
     const auto parts = match_names({item}, names)[0] ? std::vector{item} : split(item, ',');
@@ -84,7 +83,7 @@ std::vector<std::size_t> select_columns(const std::vector<std::string>& items,
       auto column = match_names({part}, names)[0];
       if (!column) column = position_in(part, names.size());
       if (!column) {
-        misuse("{} names {}, which is not a column. The columns are {}.", option, quote(part),
+        misuse("{} names {}, which is not a column. The columns are {}.", option(name), quote(part),
                quote_some(names, 40));
       }
       if (std::count(columns.begin(), columns.end(), *column) == 0) columns.push_back(*column);

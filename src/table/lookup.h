@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "saltus/table.h"
+#include "table/typing.h"
 
 namespace saltus {
 
@@ -16,15 +16,14 @@ namespace saltus {
 std::vector<std::optional<std::size_t>> match_names(const std::vector<std::string>& wanted,
                                                     const std::vector<std::string>& names);
 
-/// For each of `seen`, its position in `known`: the same text, or else its one near match, or -1.
-std::vector<std::int32_t> match_categories(const std::vector<std::string>& seen,
-                                           const std::vector<std::string>& known);
+constexpr std::int32_t kMissingCode = -1;
+constexpr std::int32_t kUnknownCode = -2;
 
-/// The columns that the value of an option means. Each item is a name, a position from 1, or
-/// several of those joined by commas. Throws a UsageError for one that is not there.
-std::vector<std::size_t> select_columns(const std::vector<std::string>& items,
-                                        const std::vector<std::string>& names,
-                                        const std::string& option);
+/// For each of `seen`, the position of the same text in `known`; or else kMissingCode, if `rules`
+/// call it missing; or else the position of its one near match; or else kUnknownCode.
+std::vector<std::int32_t> match_categories(const std::vector<std::string>& seen,
+                                           const std::vector<std::string>& known,
+                                           const CellRules& rules = {});
 
 template <class Named>
 std::vector<std::string> names_in(const std::vector<Named>& items) {

@@ -1,47 +1,21 @@
 #include "table/schema.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cmath>
-
 #include "base/fail.h"
-#include "table/column_builder.h"
-#include "table/columns.h"
-#include "table/dates.h"
 #include "table/lookup.h"
 
 namespace saltus {
-namespace {
 
-std::string text_of(const Column& column, double value) {
-  if (std::isnan(value)) return "nan";
-  if (const auto spelled = column.spellings.find(value); spelled != column.spellings.end())
-    return spelled->second;
-  return column.kind == Kind::date ? date_text(value) : fmt::format("{}", value + 0.0);
-}
-
-// Labels repeat, and are slow to write and read, so a number seen lately is not added again.
-// Returns each row's cell among those added.
-RowList add_numbers(const Column& column, ColumnBuilder& builder) {
-  std::array<std::pair<std::uint64_t, std::optional<std::uint32_t>>, 256> recent{};
-  RowList cells(column.numbers.size());
-  for (std::uint32_t row = 0, added = 0; row < cells.size(); ++row) {
-    const auto bits = std::bit_cast<std::uint64_t>(column.numbers[row]);
-    auto& [known, cell] = recent[bits * 0x9e3779b97f4a7c15 >> 56];
-    if (!cell || known != bits) {
-      builder.add(text_of(column, column.numbers[row]), row + 1);
-      std::tie(known, cell) = std::pair(bits, added++);
-    }
-    cells[row] = *cell;
+std::vector<std::size_t> Schema::inputs() const {
+  std::vector<std::size_t> positions;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    if (columns[c].is_input()) positions.push_back(c);
   }
-  return cells;
+  return positions;
 }
-
-}  // namespace
 
 Schema schema_of(const Table& table) {
-  Schema schema{{}, table.origin.missing, table.origin.has_header};
+  Schema schema{{}, table.origin.reading, table.origin.has_header};
   for (const Column& column : table.columns) {
     schema.columns.push_back({column.name, column.kind, column.format});
   }
@@ -73,18 +47,32 @@ std::vector<std::optional<std::size_t>> locate(const Schema& schema,
        source, counted(names.size(), "column"), next);
 }
 
-Column reread(const Column& column, const ColumnRules& rules, const Names& missing) {
-  const CellRules cell_rules("", {.missing = missing, .raw = true});
-  ColumnBuilder builder(rules, cell_rules);
-  if (column.kind != Kind::category) {
-    const RowList cells = add_numbers(column, builder);
-    return take_rows(builder.finish(""), cells);
+std::vector<ColumnRules> schema_rules(const Schema& schema, bool with_targets,
+                                      const std::vector<std::string>& names, bool has_header,
+                                      const std::string& source) {
+  std::vector<ColumnRules> rules;
+  rules.reserve(names.size());
+  for (const std::string& name : names) rules.push_back({name, Kind::ignored, true});
+  const auto places = locate(schema, names, has_header, source);
+  for (std::size_t c = 0; c < places.size(); ++c) {
+    const SchemaColumn& column = schema.columns[c];
+    if (!places[c] || (column.is_target && !with_targets)) continue;
+    rules[*places[c]].kind = column.kind;
+    rules[*places[c]].usual_format = column.format;
   }
-  for (std::size_t row = 0; row < column.codes.size(); ++row) {
-    const std::int32_t code = column.codes[row];
-    builder.add(code < 0 ? "" : std::string_view(column.categories[code]), row + 1);
+  return rules;
+}
+
+Table empty_inputs(const Schema& schema) {
+  Table table;
+  for (const std::size_t c : schema.inputs()) {
+    const SchemaColumn& input = schema.columns[c];
+    Column& column =
+        table.columns.emplace_back(Column{input.name, input.kind, {}, {}, input.categories});
+    if (input.kind == Kind::category)
+      column.categories.emplace_back("\n");  // no cell is so, once trimmed
   }
-  return builder.finish("");
+  return table;
 }
 
 }  // namespace saltus

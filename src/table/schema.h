@@ -11,15 +11,25 @@ namespace saltus {
 struct SchemaColumn {
   std::string name;
   Kind kind = Kind::ignored;  // a classification's target is a category
-  std::string format;
+  std::string format{};
   bool is_target = false;
   bool is_weight = false;
+
+  // What training saw in an input. A category's code is its position; after the categories come
+  // one code for missing and one for unknown.
+  double low = 0, high = 0, typical = 0;
+  std::vector<std::string> categories{};
+
+  bool is_input() const { return kind != Kind::ignored && !is_target; }
 };
 
 struct Schema {
-  std::vector<SchemaColumn> columns;  // all of them, in the table's order
-  std::vector<std::string> missing;
+  std::vector<SchemaColumn> columns{};  // all of them, in the table's order
+  ReadOptions reading{};                // as in Origin
   bool has_header = true;
+
+  /// The positions of the columns that prediction needs.
+  std::vector<std::size_t> inputs() const;
 };
 
 Schema schema_of(const Table& table);
@@ -30,10 +40,13 @@ std::vector<std::optional<std::size_t>> locate(const Schema& schema,
                                                const std::vector<std::string>& names,
                                                bool has_header, const std::string& source);
 
-/// Writes out the cells of `column`, and reads them again by these rules.
-Column reread(const Column& column, const ColumnRules& rules, const Names& missing);
-inline Column as_kind(const Column& column, Kind kind) {
-  return reread(column, {.name = column.name, .kind = kind, .from_model = true}, {});
-}
+/// How a source is to read each of its columns for a model: those that it lacks are ignored.
+std::vector<ColumnRules> schema_rules(const Schema& schema, bool with_targets,
+                                      const std::vector<std::string>& names, bool has_header,
+                                      const std::string& source);
+
+/// The model's input columns with no rows. Each category has its codes' texts, the last of which
+/// stands for an unknown category.
+Table empty_inputs(const Schema& schema);
 
 }  // namespace saltus

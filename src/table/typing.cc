@@ -10,25 +10,62 @@
 
 namespace saltus {
 
-CellRules::CellRules(std::string file, const ReadOptions& options)
-    : file_(std::move(file)), raw_(options.raw) {
+std::vector<ColumnRules> column_rules(const std::vector<std::string>& names,
+                                      const ReadOptions& options) {
+  if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",")
+    misuse("{} takes . or , and not {}.", option("decimal"), quote(options.decimal));
+  std::vector<ColumnRules> rules;
+  rules.reserve(names.size());
+  for (const std::string& name : names)
+    rules.push_back({.name = name, .decimal = options.decimal, .date_format = options.date_format});
+  const auto declare = [&](const Names& items, Kind kind, const std::string& name) {
+    for (const std::size_t c : select_columns(items, names, name)) {
+      if (rules[c].kind)
+        misuse("column {} is given two kinds. Name it in one option.", quote(names[c]));
+      rules[c].kind = kind;
+    }
+  };
+  declare(options.number, Kind::number, "number");
+  declare(options.category, Kind::category, "category");
+  declare(options.ignore, Kind::ignored, "ignore");
+  return rules;
+}
+
+ReadOptions column_options(const std::vector<std::string>& names, const ReadOptions& options) {
+  ReadOptions kept{
+      .decimal = options.decimal, .date_format = options.date_format, .missing = options.missing};
+  for (const auto list : {&ReadOptions::ignore, &ReadOptions::category, &ReadOptions::number}) {
+    for (const std::size_t c : select_columns(options.*list, names, ""))
+      (kept.*list).push_back(names[c]);
+  }
+  return kept;
+}
+
+void CellRules::add_markers(const ReadOptions& options) {
   for (const std::string& item : options.missing) {
     // "-999,NULL" is a list, but "-999,0" may be a number too.
     missing_.push_back(composed(trimmed(item)).value_or(item));
     const bool is_list = options.decimal != "," || !parse_number(item, ',');
     for (const std::string& text : is_list ? split(missing_.back(), ',') : std::vector{item}) {
       missing_.push_back(text);
-      if (const auto number = parse_any_number(text)) missing_numbers_.push_back(*number);
+      const auto number = parse_any_number(text);
+      if (!number) continue;
+      missing_numbers_.push_back(*number);
+      if (const std::string plain = fmt::format("{}", *number); plain != text)
+        missing_.push_back(plain);
+      // A fraction such as -999.9 may have been stored as a float on its way here.
+      const double rounded = static_cast<float>(*number);
+      if (rounded != *number && rounded != std::floor(rounded)) missing_numbers_.push_back(rounded);
     }
   }
 }
 
 std::string CellRules::clean(std::string_view cell, std::size_t line) const {
   while (cell.ends_with('\0')) cell.remove_suffix(1);
-  auto text = composed(trimmed(raw_ ? cell : unguarded(trimmed(cell))));
+  auto text = composed(trimmed(has_guards ? unguarded(trimmed(cell)) : cell));
   if (!text) {
-    fail("{}: {} is not UTF-8 text. Name the file's encoding, such as --encoding cp1252.",
-         place(line), quote(cell));
+    fail("{}: {} is not UTF-8 text. Name the file's encoding, such as {}.", place(line),
+         quote(cell), option("encoding", "cp1252"));
   }
   for (std::size_t at = text->find('\r'); at != std::string::npos; at = text->find('\r', at)) {
     text->replace(at, text->compare(at, 2, "\r\n") == 0 ? 2 : 1, "\n");
@@ -37,7 +74,11 @@ std::string CellRules::clean(std::string_view cell, std::size_t line) const {
 }
 
 bool CellRules::is_missing(const std::string& text) const {
-  return saltus::is_missing(text) || std::count(missing_.begin(), missing_.end(), text) > 0;
+  return saltus::is_missing(text) || std::ranges::count(missing_, text) > 0;
+}
+
+std::string CellRules::or_drop(std::size_t line) const {
+  return file_.empty() ? "" : " or " + option("drop_lines", std::to_string(line));
 }
 
 std::string CellRules::place(std::size_t line) const {
@@ -114,12 +155,13 @@ std::string Evidence::decimal_mark(const std::string& file_mark) const {
   // A point is a decimal point, unless 950 stands beside 1.250 in a file of semicolons.
   const bool may_be_thousands = rules_.separator == ';' && has_hundreds_;
   if (two_way_->text.find(',') == std::string::npos && !may_be_thousands) return ".";
-  fail("{}: {} in column {} may be {} or {}. Name the decimal mark: --decimal . or --decimal ,",
+  fail("{}: {} in column {} may be {} or {}. Name the decimal mark: {} or {}",
        rules_.place(two_way_->line), quote(two_way_->text), quote(column_.name),
-       *parse_number(two_way_->text, '.'), *parse_number(two_way_->text, ','));
+       *parse_number(two_way_->text, '.'), *parse_number(two_way_->text, ','),
+       option("decimal", "."), option("decimal", ","));
 }
 
-// Those that read the longest run of spellings, with one word among them let through.
+// The formats that read the longest run of spellings. A word in the first place is passed over.
 std::vector<std::string> Evidence::best_date_formats() const {
   std::vector<std::string> best;
   std::size_t longest = 0;
@@ -142,12 +184,13 @@ std::vector<std::string> Evidence::best_date_formats() const {
 
 std::string Evidence::date_format() const {
   if (present_.empty()) return "";
-  const auto reads = [&](const Spelling* spelling) {
-    return parse_date(spelling->text, column_.date_format);
+  const auto reads = [](const std::string& format) {
+    return [&format](const Spelling* cell) {
+      return !format.empty() && parse_date(cell->text, format);
+    };
   };
-  if (!column_.date_format.empty() && std::any_of(present_.begin(), present_.end(), reads)) {
-    return column_.date_format;
-  }
+  if (std::ranges::any_of(present_, reads(column_.date_format))) return column_.date_format;
+  if (std::ranges::all_of(present_, reads(column_.usual_format))) return column_.usual_format;
   const std::vector<std::string> formats = best_date_formats();
   if (formats[0] == kIsoDate) return "";
   if (std::count(formats.begin(), formats.end(), column_.usual_format) > 0)
@@ -157,9 +200,10 @@ std::string Evidence::date_format() const {
       const auto one = parse_date(spelling->text, formats[0]);
       const auto other = parse_date(spelling->text, formats[f]);
       if (!one || !other || *one == *other) continue;
-      fail("{}: {} in column {} may be {} or {}. Pass --date-format {} or --date-format {}.",
-           rules_.place(spelling->line), quote(spelling->text), quote(column_.name),
-           date_text(*one), date_text(*other), shell_word(formats[0]), shell_word(formats[f]));
+      fail("{}: {} in column {} may be {} or {}. Pass {} or {}.", rules_.place(spelling->line),
+           quote(spelling->text), quote(column_.name), date_text(*one), date_text(*other),
+           option("date_format", shell_word(formats[0])),
+           option("date_format", shell_word(formats[f])));
     }
   }
   return formats[0];
@@ -174,7 +218,8 @@ CellType Evidence::type(const std::string& file_mark) const {
 std::optional<CellType> Evidence::certain_type() const {
   const Kind found = kind();
   const bool mark_is_known =
-      two_way_ == nullptr || !proven_mark().empty() || !column_.decimal.empty();
+      two_way_ == nullptr || !proven_mark().empty() || !column_.decimal.empty() ||
+      (rules_.is_wide && rules_.separator != ';' && two_way_->text.find(',') == std::string::npos);
   if (found == Kind::number && words_ == 0 && mark_is_known) return type("");
   if (found == Kind::date && best_date_formats().size() == 1) return type("");
   return std::nullopt;
@@ -182,22 +227,22 @@ std::optional<CellType> Evidence::certain_type() const {
 
 double cell_value(const Spelling& cell, const CellType& type, const ColumnRules& column,
                   const CellRules& rules) {
-  if (rules.is_missing(cell.text)) return NAN;
+  if (rules.is_missing(cell.text)) return marked_blank(parse_any_number(cell.text).value_or(NAN));
   const bool is_date = type.kind == Kind::date;
   const std::string format = !type.format.empty() ? type.format : is_date ? kIsoDate : ".";
   const auto value = is_date ? parse_date(cell.text, format) : parse_number(cell.text, format[0]);
-  if (value) return !is_date && rules.is_missing(*value) ? NAN : *value;
+  if (value) return !is_date && rules.is_missing(*value) ? marked_blank(*value) : *value;
   if (is_placeholder(cell.text)) return NAN;
   if (const auto truth = parse_boolean(cell.text); truth && column.kind == Kind::number)
     return *truth ? 1 : 0;
-  std::string remedy = fmt::format("--missing {}", shell_word(cell.text.substr(0, 80)));
-  if (is_date) remedy += ", --date-format";
-  if (!is_date && parse_any_number(cell.text)) remedy += ", --decimal";
-  if (!column.kind) remedy += ", --category " + shell_word(column.name);
-  fail("{}: column {} holds {}, but {} {}{}. Fix the cell, or pass {} or --drop-lines {}.",
-       rules.place(cell.line), quote(column.name), quote(cell.text),
+  std::string remedy = option("missing", shell_word(cell.text.substr(0, 80)));
+  if (is_date) remedy += ", " + option("date_format");
+  if (!is_date && parse_any_number(cell.text)) remedy += ", " + option("decimal");
+  if (!column.kind) remedy += ", " + option("category", shell_word(column.name));
+  fail("{}: column {} holds {}, but {} {}{}. Fix the cell, or pass {}{}.", rules.place(cell.line),
+       quote(column.name), quote(cell.text),
        column.from_model ? "the model needs" : "its other cells are", is_date ? "dates" : "numbers",
-       is_date ? " like " + format : "", remedy, cell.line);
+       is_date ? " like " + printable(format) : "", remedy, rules.or_drop(cell.line));
 }
 
 }  // namespace saltus

@@ -20,7 +20,12 @@ struct Spelling {
 /// What holds for all of a table's cells.
 class CellRules {
  public:
-  CellRules(std::string file, const ReadOptions& options);
+  CellRules() = default;
+  explicit CellRules(const ReadOptions& options, std::string file = "") : file_(std::move(file)) {
+    add_markers(options);
+  }
+  /// Takes in the user's own spellings of a missing value.
+  void add_markers(const ReadOptions& options);
 
   /// Throws if the cell is not UTF-8.
   std::string clean(std::string_view cell, std::size_t line) const;
@@ -31,11 +36,15 @@ class CellRules {
   /// "homes.csv:12", or "row 12" if there is no file.
   std::string place(std::size_t line) const;
 
+  /// How to get past a line of a file, as " or --drop-lines 12"; empty if there is no file.
+  std::string or_drop(std::size_t line) const;
+
   char separator = ',';
+  bool has_guards = false;  // see needs_guard
+  bool is_wide = false;     // there are too many columns to hold many spellings of each
 
  private:
   std::string file_;
-  bool raw_;
   Names missing_;
   std::vector<double> missing_numbers_;
 };
@@ -50,12 +59,18 @@ struct ColumnRules {
   std::string usual_format{};  // used if the cells leave a doubt
 };
 
+/// Each column's rules, from the options that concern columns.
+std::vector<ColumnRules> column_rules(const std::vector<std::string>& names,
+                                      const ReadOptions& options);
+/// Only those options, with each column by its name.
+ReadOptions column_options(const std::vector<std::string>& names, const ReadOptions& options);
+
 struct CellType {
   Kind kind = Kind::category;
   std::string format{};  // empty when no cell depended on one
 };
 
-/// A column's spellings, counted by what they could be.
+/// Counts a column's spellings by whether they read as numbers, dates or words.
 class Evidence {
  public:
   Evidence(const std::vector<Spelling>& spellings, const ColumnRules& column,

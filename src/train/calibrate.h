@@ -1,13 +1,11 @@
 // Temperature scaling: one factor on the output layer, so that probabilities match frequencies.
 #pragma once
 
-#include "train/problem.h"
+#include "train/fit.h"
 
 namespace saltus {
 
-/// Fits the factor to the networks' held-out rows, and folds it into their weights. The networks
-/// take the folds in turn.
-void calibrate(std::span<Network> networks, const Problem& problem, std::span<const Fold> folds,
-               Workers& workers);
+/// Fits the factor to the members' validation rows, and multiplies it into their kept parameters.
+void calibrate(const Fit& fit, std::span<MemberState> members, Workers& workers);
 
 }  // namespace saltus

@@ -2,111 +2,131 @@
 
 #include <xxhash.h>
 
-#include <algorithm>
+#include <cstring>
+#include <fstream>
 
 #include "base/fail.h"
 #include "base/files.h"
-#include "base/limits.h"
-#include "model/container.h"
 #include "model/json.h"
 
 namespace saltus {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, epochs, loss, validation_loss, best_epoch, best_loss,
-                                   lowest_loss, flat_epochs, rate_scale)
 namespace {
 
-constexpr std::string_view kFormat = "saltus checkpoint";
+constexpr std::string_view kOpening = "saltus checkpoint ";
 
-template <class State, class Visit>
-void visit_tensors(State& state, const Visit& visit) {
-  for (std::size_t m = 0; m < state.learners.size(); ++m) {
-    const std::string prefix = fmt::format("network{}.", m);
-    visit(prefix + "parameters", state.learners[m].parameters);
-    visit(prefix + "first_moments", state.learners[m].first_moments);
-    visit(prefix + "second_moments", state.learners[m].second_moments);
-    if (state.standing.best_loss) visit(prefix + "best", state.best[m]);
+// Covers the rows, and every option but those that only say when to stop.
+std::string heading_of(TrainOptions given, const Settings& settings, const Dataset& data,
+                       std::span<const Fold> folds) {
+  given.time_limit = given.trials = std::nullopt;
+  if (settings.recipe != Recipe::best) {
+    given.target_loss = given.patience = std::nullopt;
+    if (settings.schedule == Schedule::constant || settings.schedule == Schedule::plateau)
+      given.epochs.reset();
   }
+  const std::string text = Json(given).dump();
+  XXH64_hash_t hash = 0;
+  const auto mix = [&](const auto& items) {
+    hash = XXH3_64bits_withSeed(items.data(), std::span(items).size_bytes(), hash);
+  };
+  mix(text);
+  for (const std::vector<float>* numbers : {&data.inputs, &data.targets, &data.weights})
+    mix(*numbers);
+  for (const Fold& fold : folds) mix(fold.validation);
+  return fmt::format("{}{:016x}\n", kOpening, hash);
 }
 
 }  // namespace
 
-std::string fingerprint_of(const Problem& problem) {
-  TrainOptions settings = problem.model.options;
-  if (settings.schedule == Schedule::constant || settings.schedule == Schedule::plateau)
-    settings.epochs.reset();
-  settings.patience.reset();
-  settings.target_loss.reset();
-  settings.time_limit.reset();
-  settings.trials.reset();
-  const std::string text = Json(settings).dump();
-  XXH64_hash_t hash = XXH3_64bits(text.data(), text.size());
-  const auto mix = [&](const auto& items) {
-    hash = XXH3_64bits_withSeed(items.data(), std::span(items).size_bytes(), hash);
-  };
-  mix(problem.data.inputs);
-  mix(problem.data.targets);
-  mix(problem.data.weights);
-  for (const Fold& fold : problem.folds) mix(fold.validation);
-  return fmt::format("{:016x}", hash);
+Checkpoint::Checkpoint(const TrainOptions& given, const Settings& settings, const Dataset& data,
+                       std::span<const Fold> folds)
+    : path_(given.checkpoint),
+      source_(given.resume),
+      heading_(heading_of(given, settings, data, folds)) {
+  if (path_ == "-") misuse("{} needs a file.", option("checkpoint"));
+  if (is_written()) check_writable(path_);
+  if (std::error_code absent; std::filesystem::file_size(path_, absent) > 0 && !absent)
+    source_ = path_;
+  if (source_.empty()) return;
+  read_index();
+  if (given.resume.empty())
+    warnings.emplace_back(
+        fmt::format("training went on from {}. Remove it to start anew.", printable(path_)));
 }
 
-Checkpoints::Checkpoints(const Problem& problem) : settings_(problem.model.options) {
-  if (!settings_.checkpoint.empty()) check_writable(settings_.checkpoint);
-  if (!settings_.checkpoint.empty() || !settings_.resume.empty())
-    fingerprint_ = fingerprint_of(problem);
-}
-
-void Checkpoints::resume(Ensemble& ensemble, std::vector<EpochReport>& history) const {
-  if (settings_.resume.empty()) return;
-  const std::string bytes = read_file(settings_.resume, limits::kModelBytes);
-  const Container file(bytes, kFormat, printable(settings_.resume));
-  try {
-    const Json content = Json::parse(file.content());
-    if (content.at("fingerprint") != fingerprint_) {
-      fail(
-          "{} comes from other rows or settings. Repeat the first command: only --patience, "
-          "--target-loss, --time-limit and, with a constant or plateau schedule, --epochs may "
-          "change.",
-          printable(settings_.resume));
-    }
-    content.at("history").get_to(history);
-    EnsembleState state = ensemble.state();
-    content.at("standing").get_to(state.standing);
-    if (state.standing.epochs != std::ssize(history)) file.reject("its history is not whole");
-    for (std::size_t m = 0; m < state.learners.size(); ++m)
-      content.at("steps").at(m).get_to(state.learners[m].steps);
-    const std::size_t size = state.learners[0].parameters.size();
-    visit_tensors(state, [&](const std::string& name, std::vector<float>& values) {
-      values.clear();
-      file.read(name, size, values);
-    });
-    ensemble.restore(state);
-  } catch (const Json::exception&) {
-    file.reject("its description cannot be read");
+void Checkpoint::read_index() {
+  std::error_code error;
+  const std::uint64_t size = std::filesystem::file_size(source_, error);
+  if (error) fail_on_file("read", source_, error.value());
+  const std::string opening = read(0, std::min<std::uint64_t>(heading_.size(), size));
+  if (!opening.starts_with(kOpening))
+    fail("{} is not a checkpoint of this release. Name another file.", printable(source_));
+  if (opening != heading_) {
+    fail(
+        "{} comes from other rows or settings. Name another file, or repeat the first command: "
+        "only {}, {} and, "
+        "outside a search, {}, {} and with a constant or plateau schedule {} may change.",
+        printable(source_), option("time_limit"), option("trials"), option("patience"),
+        option("target_loss"), option("epochs"));
+  }
+  Record record{};
+  for (std::uint64_t at = heading_.size() + sizeof record; at <= size;
+       at += record.length + sizeof record) {
+    std::memcpy(&record, read(at - sizeof record, sizeof record).data(), sizeof record);
+    if (record.length > size - at) break;
+    index_[record.id] = {at, record.length};
   }
 }
 
-void Checkpoints::note(const Ensemble& ensemble, const std::vector<EpochReport>& history) {
-  if (settings_.checkpoint.empty()) return;
-  unwritten_ = ensemble.state();
-  if (clock_.seconds() >= due_) flush(history);
+std::string Checkpoint::read(std::uint64_t offset, std::uint64_t length) const {
+  std::string bytes(length, '\0');
+  std::ifstream file(source_, std::ios::binary);
+  if (!file.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes)))
+    fail_on_file("read", source_);
+  return bytes;
 }
 
-void Checkpoints::flush(const std::vector<EpochReport>& history) {
-  if (!unwritten_) return;
-  const double start = clock_.seconds();
-  Json content = {{"fingerprint", fingerprint_}, {"standing", unwritten_->standing}};
-  content["history"] = std::vector(history.begin(), history.begin() + unwritten_->standing.epochs);
-  for (const auto& learner : unwritten_->learners) content["steps"].push_back(learner.steps);
-  std::vector<Tensor> tensors;
-  visit_tensors(*unwritten_, [&](const std::string& name, const std::vector<float>& values) {
-    tensors.push_back({name, {values.size()}, values});
-  });
-  write_file(settings_.checkpoint, write_container(kFormat, content.dump(), tensors));
-  unwritten_.reset();
-  due_ =
-      clock_.seconds() + std::max(1.0, 20 * (clock_.seconds() - start));  // at most 5% of the time
+std::optional<FitState> Checkpoint::find(const Fit& fit) {
+  const std::lock_guard lock(mutex_);
+  const auto found = index_.find(fit.id);
+  if (found == index_.end()) return std::nullopt;
+  FitState state = state_from(read(found->second.first, found->second.second), printable(source_));
+  check_state(fit, state);
+  return state;
+}
+
+void Checkpoint::write(const FitState& state) {
+  auto index = index_;
+  std::uint64_t size = size_;
+  const auto record_of = [&](std::uint64_t id, const std::string& bytes) {
+    const Record record{id, bytes.size()};
+    index[id] = {size + sizeof record, bytes.size()};
+    size += sizeof record + bytes.size();
+    return std::string(reinterpret_cast<const char*>(&record), sizeof record) + bytes;
+  };
+  if (size_ > 0 && !index_.contains(state.id)) {
+    std::ofstream file(path_, std::ios::binary | std::ios::app);
+    if (!(file << record_of(state.id, to_bytes(state)) << std::flush)) fail_on_file("write", path_);
+  } else {
+    OutputFile file(path_);
+    file.write(heading_);
+    size = heading_.size();
+    for (const auto& [id, place] : index_) {
+      if (id != state.id) file.write(record_of(id, read(place.first, place.second)));
+    }
+    file.write(record_of(state.id, to_bytes(state)));
+    file.commit();
+  }
+  std::tie(source_, index_, size_) = std::tie(path_, index, size);
+}
+
+void Checkpoint::save(const FitState& state) {
+  const std::lock_guard lock(mutex_);
+  try {
+    if (is_written() && !has_failed_) write(state);
+  } catch (const FileError& error) {
+    has_failed_ = true;
+    warnings.emplace_back(error.message().marked() + " Training went on without it.");
+  }
 }
 
 }  // namespace saltus

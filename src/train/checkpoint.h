@@ -1,35 +1,45 @@
-// The state of training at the end of an epoch, in a file.
+// The file that keeps a job's fits: a line that names the job, then a record of each fit's state.
+// A new fit's record is appended, so a kill can tear only the last record, which is then passed
+// over. To replace a record, the file is written anew and renamed.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
+#include <map>
+#include <mutex>
 
-#include "base/clock.h"
-#include "train/ensemble.h"
+#include "train/fit.h"
 
 namespace saltus {
 
-/// Covers the rows, and every setting but those that only say when to stop.
-std::string fingerprint_of(const Problem& problem);
-
-class Checkpoints {
+class Checkpoint {
  public:
-  explicit Checkpoints(const Problem& problem);
+  /// Continues from the `checkpoint` file if it is there, and otherwise from any `resume` file.
+  /// Throws if that comes from other rows or options, so that it is never overwritten.
+  Checkpoint(const TrainOptions& given, const Settings& settings, const Dataset& data,
+             std::span<const Fold> folds);
 
-  /// Restores the ensemble and the history from the `resume` file, if there is one.
-  void resume(Ensemble& ensemble, std::vector<EpochReport>& history) const;
-  /// Notes the state after a whole epoch, and writes it if that is due.
-  void note(const Ensemble& ensemble, const std::vector<EpochReport>& history);
-  /// Writes the state last noted, unless it is written already.
-  void flush(const std::vector<EpochReport>& history);
+  std::optional<FitState> find(const Fit& fit);
+  /// If the file cannot be written, training goes on, and there is a warning.
+  void save(const FitState& state);
+
+  bool is_written() const { return !path_.empty(); }
+  Messages warnings;
 
  private:
-  const TrainOptions& settings_;
-  std::string fingerprint_;
-  std::optional<EnsembleState> unwritten_;
-  Stopwatch clock_;
-  double due_ = 0;
+  struct Record {
+    std::uint64_t id, length;  // these precede the state's bytes
+  };
+
+  void read_index();
+  std::string read(std::uint64_t offset, std::uint64_t length) const;
+  void write(const FitState& state);
+
+  std::string path_, source_;
+  std::string heading_;
+  std::map<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>>
+      index_;               // by id, offset and length in source_
+  std::uint64_t size_ = 0;  // of the file, once this has written it
+  bool has_failed_ = false;
+  std::mutex mutex_;
 };
 
 }  // namespace saltus

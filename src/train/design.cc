@@ -7,12 +7,10 @@
 namespace saltus {
 namespace {
 
-constexpr std::size_t kLeastRowsForSteps = 1500;
-
 double cosine_fall(double progress) { return (1 + std::cos(std::numbers::pi * progress)) / 2; }
 
 // Adam moves each parameter by about the rate, so each role needs a rate that suits its size.
-BlockPace pace_of(const Block& block, const TrainOptions& settings) {
+BlockRates block_rates_for(const Block& block, const Settings& settings) {
   constexpr double kUsualFanIn = 128;
   const bool is_adaptive = settings.optimizer != Optimizer::sgd;
   const bool is_decoupled = settings.optimizer == Optimizer::adamw;
@@ -21,7 +19,7 @@ BlockPace pace_of(const Block& block, const TrainOptions& settings) {
     return {follows_fan_in ? std::sqrt(kUsualFanIn / static_cast<double>(block.rows)) : 1, 1};
   }
   if (!is_adaptive || block.is_dense()) return {1, 0};
-  // The strong decay lets an embedding keep only the detail that the rows keep asking for.
+  // The strong decay lets an embedding keep only the detail that many rows support.
   const double decay = is_decoupled ? 1 : 0;
   if (block.role == Role::scale) return {68, 10 * decay};
   if (block.role == Role::steps) return {0.6, 15 * decay};
@@ -31,63 +29,44 @@ BlockPace pace_of(const Block& block, const TrainOptions& settings) {
 
 }  // namespace
 
-std::size_t knots_for(const TrainOptions& settings, std::size_t rows) {
-  const std::size_t most = settings.recipe == Recipe::fast ? 64 : 256;
-  return *settings.embeddings ? std::clamp<std::size_t>(rows / 32, 32, most) : 0;
-}
-
-// Fewer rows support only slower waves.
-double usual_frequency(std::size_t rows) {
-  return std::min(std::sqrt(static_cast<double>(rows)) / 200, 0.5);
-}
-
-Activation output_activation(const ModelData& model) {
-  if (model.target.task == Task::multiclass) return Activation::softmax;
-  if (model.target.has_classes()) return Activation::sigmoid;
-  if (model.options.loss == Loss::poisson) return Activation::exp;
-  return model.options.output_activation.value_or(Activation::identity);
-}
-
-Shape shape_for(const ModelData& model, const TrainOptions& settings) {
-  Shape shape{.inputs = model.encoder.width(),
-              .bias = *settings.bias,
-              .leaky_slope = *settings.leaky_slope};
-  const std::vector<Activation>& activations = *settings.activation;
-  for (const int units : *settings.layers) {
+Shape shape_for(const ModelData& model, const Settings& settings) {
+  Shape shape{
+      .inputs = model.encoder.width(), .bias = settings.bias, .leaky_slope = settings.leaky_slope};
+  const std::vector<Activation>& activations = settings.activation;
+  for (const int units : settings.layers) {
     shape.layers.push_back(
         hidden_layer(units, activations[shape.layers.size() % activations.size()]));
   }
-  for (Layer& layer : shape.layers) layer.blended = layer.blended || *settings.blend;
-  if (*settings.embeddings) {
-    shape.embedding = model.encoder.embedding();
-    const std::size_t rows = model.summary.rows;
-    shape.embedding->steps = settings.embedding_steps.value_or(
-        rows >= kLeastRowsForSteps ? knots_for(settings, rows) : 0);
+  for (Layer& layer : shape.layers) layer.blended = layer.blended || settings.blend;
+  if (settings.embeddings) {
+    shape.embedding = model.encoder.embedding;
+    shape.embedding->steps = settings.embedding_steps;
   }
-  shape.layers.push_back({model.target.outputs(), output_activation(model)});
+  shape.layers.push_back({model.target.outputs(), settings.output_activation});
   return shape;
 }
 
-Descent descent_for(const Shape& shape, const TrainOptions& settings, std::size_t rows) {
-  Descent descent{.optimizer = *settings.optimizer,
-                  .momentum = *settings.momentum,
-                  .nesterov = *settings.nesterov,
-                  .beta2 = *settings.beta2,
-                  .clip = *settings.clip,
-                  .batch_size = std::min<std::size_t>(*settings.batch_size, rows)};
-  for (const Block& block : blocks_of(shape)) descent.blocks.push_back(pace_of(block, settings));
-  return descent;
+OptimizerSettings optimizer_for(const Shape& shape, const Settings& settings, std::size_t rows) {
+  OptimizerSettings optimizer{.optimizer = settings.optimizer,
+                              .momentum = settings.momentum,
+                              .nesterov = settings.nesterov,
+                              .beta2 = settings.beta2,
+                              .clip = settings.clip,
+                              .batch_size = std::min<std::size_t>(settings.batch_size, rows)};
+  for (const Block& block : blocks_of(shape))
+    optimizer.blocks.push_back(block_rates_for(block, settings));
+  return optimizer;
 }
 
-Pace pace_at(const TrainOptions& settings, double progress, double per_step) {
-  Pace pace{*settings.learning_rate, *settings.weight_decay, *settings.dropout};
-  if (settings.schedule == Schedule::cosine) pace.rate *= cosine_fall(progress);
-  if (settings.schedule != Schedule::one_cycle) return pace;
+StepRates rates_at(const Settings& settings, double progress, double per_step) {
+  StepRates rates{settings.learning_rate, settings.weight_decay, settings.dropout};
+  if (settings.schedule == Schedule::cosine) rates.rate *= cosine_fall(progress);
+  if (settings.schedule != Schedule::one_cycle) return rates;
   constexpr double kWarmUp = 0.05;
   const double risen = (progress + per_step) / kWarmUp;
-  pace.rate *= risen < 1 ? risen : cosine_fall(std::max(0.0, progress - kWarmUp) / (1 - kWarmUp));
+  rates.rate *= risen < 1 ? risen : cosine_fall(std::max(0.0, progress - kWarmUp) / (1 - kWarmUp));
   const double fade = cosine_fall(std::max(0.0, 2 * progress - 1));
-  return {pace.rate, pace.decay * fade, pace.dropout * fade};
+  return {rates.rate, rates.decay * fade, rates.dropout * fade};
 }
 
 }  // namespace saltus

@@ -1,62 +1,94 @@
 #include "train/fit.h"
 
-#include <algorithm>
-#include <cmath>
-
-#include "base/clock.h"
-#include "train/assess.h"
-#include "train/calibrate.h"
+#include "base/fail.h"
+#include "model/container.h"
+#include "model/json.h"
 
 namespace saltus {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, epochs, loss, validation_loss, kept_epoch,
+                                   lowest_epoch, lowest_loss, plateau_loss, flat_epochs, rate_scale,
+                                   has_diverged)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FitState, id, progress, history, ending)
+
 namespace {
 
-Fitted conclude(const Problem& problem, std::size_t trial, std::size_t fold, Finish finish) {
-  Fitted fitted{trial, fold, finish.was_stopped, std::move(finish.history)};
-  if (finish.networks.empty()) return fitted;
-  Workers alone(1);
-  if (*problem.model.options.calibrate && !fitted.was_stopped)
-    calibrate(finish.networks, problem, {&problem.folds[fold], 1}, alone);
-  fitted.outputs = outputs_on(finish.networks[0], problem.data, judging_rows(problem, fold), alone);
-  if (all_finite(fitted.outputs) && all_finite(finish.networks[0].parameters)) {
-    fitted.parameters = std::move(finish.networks[0].parameters);
-  } else {
-    fitted.outputs.clear();
-  }
-  return fitted;
+constexpr std::string_view kFormat = "saltus fit";
+
+template <class Member, class Visit>
+void visit_tensors(Member& member, const Visit& visit) {
+  const std::string prefix = fmt::format("member{}.", member.fold);
+  visit(prefix + "parameters", member.learner.parameters);
+  visit(prefix + "first_moments", member.learner.first_moments);
+  visit(prefix + "second_moments", member.learner.second_moments);
+  visit(prefix + "kept", member.kept);
+  visit(prefix + "outputs", member.outputs);
 }
 
 }  // namespace
 
-RowList judging_rows(const Problem& problem, std::size_t fold) {
-  constexpr std::size_t kMostOutputs = 2'000'000;  // over all the folds
-  return thinned(problem.folds[fold].validation,
-                 kMostOutputs / problem.folds.size() / problem.model.target.outputs());
+std::string to_bytes(const FitState& state) {
+  Json content = state;
+  std::vector<Tensor> tensors;
+  for (const MemberState& member : state.members) {
+    content["members"].push_back({member.fold, member.learner.steps});
+    visit_tensors(member, [&](const std::string& name, const std::vector<float>& values) {
+      tensors.push_back({name, {values.size()}, values});
+    });
+  }
+  return write_container(kFormat, content.dump(), tensors);
 }
 
-void run_fits(const Problem& problem, const Round& round, Workers& workers,
-              const std::function<bool()>& should_stop) {
-  const auto next = [&]() -> std::optional<Entrant> {
-    std::optional<Fit> fit = round.next();
-    if (!fit) return std::nullopt;
-    const TrainOptions& settings = fit->settings;
-    // One fold has too few rows to choose an epoch by, so the last is kept unless the user says.
-    Fold fold = problem.folds[fit->fold];
-    if (*settings.patience == 0 && settings.schedule != Schedule::plateau) fold.validation.clear();
-    const Random random = random_for(settings, Stream::members);
-    return Entrant{
-        .shape = fit->shape,
-        .settings = settings,
-        .data = &problem.data,
-        .folds = {std::move(fold)},
-        .random = fit->trial == 0 ? random : random.fork(~fit->trial),
-        .is_late = [deadline = fit->deadline](
-                       double /*seconds*/) { return deadline && wall_clock() >= *deadline; },
-        .on_finish =
-            [&, trial = fit->trial, place = fit->fold](Finish finish) {
-              round.deliver(conclude(problem, trial, place, std::move(finish)));
-            }};
+FitState state_from(std::string_view bytes, const std::string& name) {
+  const Container file(bytes, kFormat, name);
+  try {
+    Json content = Json::parse(file.content());
+    FitState state = content;
+    for (const Json& entry : content["members"]) {
+      MemberState& member =
+          state.members.emplace_back(MemberState{entry.at(0), {.steps = entry.at(1)}});
+      visit_tensors(member, [&](const std::string& tensor, std::vector<float>& values) {
+        values = file.read(tensor);
+      });
+    }
+    return state;
+  } catch (const Json::exception&) {
+    file.reject("its description cannot be read");
+  }
+}
+
+void check_state(const Fit& fit, const FitState& state) {
+  const std::size_t size = parameter_count(fit.shape);
+  const auto fits = [&](const MemberState& member) {
+    const std::size_t place = member.fold - fit.folds[0].member;
+    if (place >= fit.folds.size()) return false;
+    const std::size_t outputs = fit.shape.outputs();
+    if (state.ending)
+      return member.kept.size() == size &&
+             member.outputs.size() == fit.folds[place].scored_rows(outputs).size() * outputs;
+    const auto& [parameters, first, second, steps] = member.learner;
+    return parameters.size() == size && first.size() == size && second.size() == size &&
+           member.kept.size() == (state.progress.lowest_loss ? size : 0);
   };
-  race(next, ensembles_at_once(problem.model.options.device, 1), workers, should_stop);
+  if (!std::ranges::all_of(state.members, fits) ||
+      (!state.ending && state.members.size() != fit.folds.size()))
+    fail(
+        "a network came back in another shape. Use one version of Saltus for the workers and the "
+        "checkpoint.");
+}
+
+void check_finite(const Fit& fit, const FitState& result) {
+  if (!result.progress.has_diverged) return;
+  const Settings& s = fit.settings;
+  const bool is_unscaled =
+      s.scaling == Scaling::none ||
+      (s.task == Task::regression && s.output_activation != Activation::identity);
+  fail(
+      "training diverged in epoch {}: the loss is no longer finite. The likely cause is too high a "
+      "learning rate ({}){}. Try {} {:g} or {}.",
+      result.progress.epochs, s.learning_rate,
+      is_unscaled ? " for numbers that are not scaled" : "", option("learning_rate"),
+      s.learning_rate / 10, option("clip", "1"));
 }
 
 }  // namespace saltus

@@ -12,6 +12,12 @@ namespace saltus {
 
 /// Both lists are in the table's order.
 struct Fold {
+  /// The rows on which a network of this fold is scored: the validation rows, or else the training
+  /// rows, and only some of them if they would have too many outputs to hold.
+  RowList scored_rows(std::size_t outputs) const {
+    return thinned(validation.empty() ? training : validation,
+                   std::max<std::size_t>(2'000'000 / outputs, 2000));
+  }
   RowList training;
   RowList validation;
   std::size_t member = 0;  // of the ensemble, which decides its random numbers

@@ -8,10 +8,9 @@
 #include "base/json.h"
 #include "base/limits.h"
 #include "diagnose/layers.h"
-#include "encode/sample.h"
+#include "features/sample.h"
 #include "network/catalogue.h"
 #include "saltus/train.h"
-#include "train/design.h"
 
 namespace saltus {
 namespace {
@@ -114,34 +113,40 @@ void check_given(const Shape& shape, const std::vector<LayerWeights>& given) {
   }
   const auto has_biases = [](const LayerWeights& layer) { return !layer.biases.empty(); };
   if (!shape.bias && std::any_of(given.begin(), given.end(), has_biases))
-    misuse("biases are given, but --bias is off.");
+    misuse("biases are given, but {} is off.", option("bias"));
+}
+
+void start_blends(std::span<float> values, Activation activation) {
+  std::ranges::fill(values, activation == Activation::prelu ? 1 - kPreluSlope : 1);
 }
 
 }  // namespace
 
-std::vector<float> initial_parameters(const Shape& shape, const TrainOptions& settings,
+std::vector<float> initial_parameters(const Shape& shape, const Settings& settings,
                                       const std::vector<float>& inputs, RowSpan rows,
                                       Random random) {
-  if (!settings.weights.empty()) check_given(shape, settings.weights);
   std::vector<float> parameters(parameter_count(shape));
   for (const Block& block : blocks_of(shape)) {
     const std::span<float> values = block.in(std::span(parameters));
     const Activation activation = shape.layers[block.layer].activation;
-    if (!block.is_dense()) {
-      draw_embedding(values, block.role,
-                     settings.embedding_frequency.value_or(usual_frequency(rows.size())), random);
-      if (block.role == Role::table) clear_spare_codes(values, *shape.embedding);
-    } else if (block.role == Role::blend) {
-      std::fill(values.begin(), values.end(),
-                activation == Activation::prelu ? 1 - kPreluSlope : 1);
-    } else if (!settings.weights.empty()) {
-      copy_given(values, block, settings.weights[block.layer]);
-    } else if (block.role == Role::weight) {
-      draw_weights(values, block, *settings.init, facts_of(activation).gain, random);
-    }
+    if (!block.is_dense()) draw_embedding(values, block.role, settings.embedding_frequency, random);
+    if (block.role == Role::table) clear_spare_codes(values, *shape.embedding);
+    if (block.role == Role::blend) start_blends(values, activation);
+    if (block.role == Role::weight)
+      draw_weights(values, block, settings.init, facts_of(activation).gain, random);
   }
-  if (settings.init == Init::data && settings.weights.empty())
-    fit_to_data(shape, inputs, rows, parameters, random);
+  if (settings.init == Init::data) fit_to_data(shape, inputs, rows, parameters, random);
+  return parameters;
+}
+
+std::vector<float> given_parameters(const Shape& shape, const std::vector<LayerWeights>& given) {
+  check_given(shape, given);
+  std::vector<float> parameters(parameter_count(shape));
+  for (const Block& block : blocks_of(shape)) {
+    const std::span<float> values = block.in(std::span(parameters));
+    if (block.role == Role::blend) start_blends(values, shape.layers[block.layer].activation);
+    if (block.role != Role::blend) copy_given(values, block, given[block.layer]);
+  }
   return parameters;
 }
 

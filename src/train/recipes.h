@@ -1,9 +1,9 @@
-// A recipe is a set of option values, for the options that the user left unset.
+// A recipe is a set of values for the options that the user left unset.
 #pragma once
 
 #include <cstddef>
 
-#include "saltus/options.h"
+#include "model/settings.h"
 
 namespace saltus {
 
@@ -13,9 +13,12 @@ struct TableShape {
   Task task = Task::regression;
 };
 
-/// The options with every setting filled in. Those that may rightly be absent stay so: threshold,
-/// output_activation, target_loss, time_limit, trials, the embedding's two and, where folds take
-/// its place, validation.
-TrainOptions apply_recipe(TrainOptions options, const TableShape& table);
+Settings resolve(const TrainOptions& given, const TableShape& table);
+
+/// Throws a UsageError for options that contradict each other, or that would have no effect.
+void check_combination(const TrainOptions& given, const Settings& settings);
+
+/// The most knots in a number's rank; 0 without embeddings.
+std::size_t knots_for(const Settings& settings, std::size_t rows);
 
 }  // namespace saltus

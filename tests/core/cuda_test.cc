@@ -31,8 +31,8 @@ double relative_error(const std::vector<float>& got, const std::vector<T>& wante
   return std::sqrt(error / size);
 }
 
-std::function<Pace(std::uint64_t)> steady(Pace pace) {
-  return [pace](std::uint64_t) { return pace; };
+std::function<StepRates(std::uint64_t)> steady(StepRates rates) {
+  return [rates](std::uint64_t) { return rates; };
 }
 
 TEST_F(Cuda, GradientsAreAsAccurateAsTheCpusOnLargeShapes) {
@@ -58,10 +58,12 @@ TEST_F(Cuda, AnEpochGoesAsOnTheCpu) {
     for (const double clip : {0.0, 0.1}) {
       SCOPED_TRACE(testing::Message() << shape.inputs << " inputs, clip " << clip);
       const Trial<float> trial(shape, {Loss::cross_entropy}, 300);
-      const Descent descent{.optimizer = Optimizer::sgd, .clip = clip, .batch_size = 130};
-      const Epoch epoch{.order = trial.rows, .pace = steady({0.05, 0.01}), .measures = true};
-      const auto cpu = make_learner<float>(shape, trial.objective, descent, {trial.parameters});
-      const auto gpu = trial.learner(descent);
+      const OptimizerSettings settings{
+          .optimizer = Optimizer::sgd, .clip = clip, .batch_size = 130};
+      const Epoch epoch{
+          .order = trial.rows, .rates = steady({0.05, 0.01}), .records_gradients = true};
+      const auto cpu = make_learner<float>(shape, trial.objective, settings, {trial.parameters});
+      const auto gpu = trial.learner(settings);
       const EpochResult wanted = cpu->train(trial.examples(), epoch, workers);
       const EpochResult result = gpu->train(trial.examples(), epoch, workers);
       EXPECT_NEAR(result.loss, wanted.loss, 1e-4);
@@ -79,39 +81,39 @@ TEST_F(Cuda, ASeedRepeatsWhateverTrainsBesideIt) {
   std::vector<Trial<float>> trials;
   for (const Shape& shape : {kEmbedded, kDeep, small})
     trials.emplace_back(shape, Objective{Loss::cross_entropy}, 600);
-  const auto teach = [&](std::size_t first, std::size_t count) {
+  const auto train_epochs = [&](std::size_t first, std::size_t count) {
     std::vector<std::unique_ptr<Learner<float>>> learners;
-    std::vector<Lesson> lessons;
+    std::vector<EpochJob> jobs;
     for (std::size_t n = first; n < first + count; ++n) {
       const Trial<float>& trial = trials[n < 6 ? n % 3 : 2];
       learners.push_back(trial.learner({.clip = n % 2 * 0.5, .batch_size = 256}));
-      lessons.push_back({learners.back().get(),
-                         trial.examples(),
-                         {trial.rows, steady({0.01, 0.01, 0.2}), Random(n)},
-                         trial.rows});
+      jobs.push_back({learners.back().get(),
+                      trial.examples(),
+                      {trial.rows, steady({0.01, 0.01, 0.2}), Random(n)},
+                      trial.rows});
     }
-    trial_engine->teach(lessons, workers);
+    trial_engine->train_epochs(jobs, workers);
     std::vector<std::pair<std::vector<float>, double>> results;
     results.reserve(count);
-    for (const Lesson& lesson : lessons)
-      results.emplace_back(lesson.learner->parameters(), lesson.judged_loss);
+    for (const EpochJob& job : jobs)
+      results.emplace_back(job.learner->parameters(), job.validation_loss);
     return results;
   };
-  const auto crowd = teach(0, trial_engine->lessons_at_once() + 3);
-  const auto few = teach(0, 6);
+  const auto crowd = train_epochs(0, trial_engine->jobs_at_once() + 3);
+  const auto few = train_epochs(0, 6);
   for (std::size_t n = 0; n < 6; ++n) {
-    EXPECT_TRUE(teach(n, 1)[0] == crowd[n] && few[n] == crowd[n]) << n;
+    EXPECT_TRUE(train_epochs(n, 1)[0] == crowd[n] && few[n] == crowd[n]) << n;
     EXPECT_TRUE(crowd[n].first != trials[n % 3].parameters) << n;
   }
-  EXPECT_EQ(teach(crowd.size() - 1, 1)[0], crowd.back());
+  EXPECT_EQ(train_epochs(crowd.size() - 1, 1)[0], crowd.back());
 }
 
 TEST_F(Cuda, ALongEpochCanBeStoppedAndDivergenceShows) {
   const Trial<float> trial({3, {{8, A::identity}, {1, A::identity}}}, {}, 10'000);
-  const Descent descent{.optimizer = Optimizer::sgd, .batch_size = 2};
-  const auto learner = trial.learner(descent);
+  const OptimizerSettings settings{.optimizer = Optimizer::sgd, .batch_size = 2};
+  const auto learner = trial.learner(settings);
   const Epoch stopped{
-      .order = trial.rows, .pace = steady({1e-4}), .should_stop = [] { return true; }};
+      .order = trial.rows, .rates = steady({1e-4}), .should_stop = [] { return true; }};
   EXPECT_FALSE(learner->train(trial.examples(), stopped, workers).complete);
   EXPECT_LT(learner->state().steps, 5000);
   const RowSpan one_batch = RowSpan(trial.rows).first(2);

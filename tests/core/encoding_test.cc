@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "encode/encoder.h"
-#include "engine.h"
+#include "cpu/kernels.h"
+#include "features/scale.h"
 
 namespace saltus {
 namespace {
@@ -14,13 +14,14 @@ void expect_run_matches_cells(std::size_t width, Scaling scaling) {
   for (T& cell : cells) cell = static_cast<T>(random.uniform(-9, 9));
   const auto scale = [&](std::size_t c) {
     const auto own = static_cast<double>(c);
-    return Scale({.centre = own / 7, .gain = 1 / (own + 3), .low = -9, .high = 9}, scaling);
+    return Scale(scaling, own / 7, 1 / (own + 3));
   };
-  const auto column = [&](std::size_t c) {
-    return Numbers(&cells[c], kRows, static_cast<std::ptrdiff_t>(width));
-  };
-  NumberRun run(column(0), scale(0));
-  for (std::size_t c = 1; c < width; ++c) ASSERT_TRUE(run.extend(column(c), scale(c)));
+  NumberRun run;
+  for (std::size_t c = 0; c < width; ++c) {
+    const Numbers column(&cells[c], kRows, static_cast<std::ptrdiff_t>(width));
+    ASSERT_TRUE(run.extend(column, scale(c), UsualRange({.name = "x", .low = -9, .high = 9})));
+  }
+
   std::vector<float> inputs(cells.size());
   ASSERT_TRUE(run.encode(0, kRows, inputs.data(), width));
   for (std::size_t i = 0; i < cells.size(); ++i) {

@@ -153,7 +153,8 @@ TEST_P(Engines, ARowsPredictionDoesNotDependOnItsPlace) {
 }
 
 // Three full-batch steps of each optimiser, from its published formula.
-std::vector<double> textbook_steps(Trial<double> trial, const Descent& d, const Pace& pace) {
+std::vector<double> textbook_steps(Trial<double> trial, const OptimizerSettings& d,
+                                   const StepRates& rates) {
   std::vector<double> first(trial.parameters.size());
   std::vector<double> second(first);
   for (int step = 1; step <= 3; ++step) {
@@ -163,17 +164,17 @@ std::vector<double> textbook_steps(Trial<double> trial, const Descent& d, const 
     for (std::size_t i = 0; i < gradient.size(); ++i) {
       double& w = trial.parameters[i];
       double g = gradient[i] * (d.clip > 0 ? std::min(1.0, d.clip / norm) : 1);
-      if (d.optimizer == Optimizer::adamw) w -= pace.rate * pace.decay * w;
-      if (d.optimizer != Optimizer::adamw) g += pace.decay * w;
+      if (d.optimizer == Optimizer::adamw) w -= rates.rate * rates.decay * w;
+      if (d.optimizer != Optimizer::adamw) g += rates.decay * w;
       first[i] = d.momentum * first[i] + (d.optimizer == Optimizer::sgd ? g : (1 - d.momentum) * g);
       second[i] = d.beta2 * second[i] + (1 - d.beta2) * g * g;
       if (d.optimizer == Optimizer::sgd) {
-        w -= pace.rate * (d.nesterov ? g + d.momentum * first[i] : first[i]);
+        w -= rates.rate * (d.nesterov ? g + d.momentum * first[i] : first[i]);
       } else if (d.optimizer == Optimizer::rmsprop) {
-        w -= pace.rate * g / (std::sqrt(second[i]) + d.epsilon);
+        w -= rates.rate * g / (std::sqrt(second[i]) + d.epsilon);
       } else {
-        w -= pace.rate * std::sqrt(1 - std::pow(d.beta2, step)) / (1 - std::pow(d.momentum, step)) *
-             first[i] / (std::sqrt(second[i]) + d.epsilon);
+        w -= rates.rate * std::sqrt(1 - std::pow(d.beta2, step)) /
+             (1 - std::pow(d.momentum, step)) * first[i] / (std::sqrt(second[i]) + d.epsilon);
       }
     }
   }
@@ -184,21 +185,22 @@ template <class T>
 void expect_textbook_steps(double tolerance) {
   const Shape shape{5, {{19, A::tanh}, {6, A::tanh}, {2, A::identity}}, false};
   const Trial<T> trial(shape, {}, 9);
-  const Pace pace{0.05, 0.1};
-  for (const Descent& descent : std::vector<Descent>{{Optimizer::adam},
-                                                     {Optimizer::adamw},
-                                                     {Optimizer::rmsprop},
-                                                     {Optimizer::sgd, 0},
-                                                     {Optimizer::sgd, 0.9},
-                                                     {Optimizer::sgd, 0.9, true},
-                                                     {.optimizer = Optimizer::sgd, .clip = 0.1}}) {
+  const StepRates rates{0.05, 0.1};
+  for (const OptimizerSettings& settings :
+       std::vector<OptimizerSettings>{{Optimizer::adam},
+                                      {Optimizer::adamw},
+                                      {Optimizer::rmsprop},
+                                      {Optimizer::sgd, 0},
+                                      {Optimizer::sgd, 0.9},
+                                      {Optimizer::sgd, 0.9, true},
+                                      {.optimizer = Optimizer::sgd, .clip = 0.1}}) {
     Workers workers(1);
-    const auto learner = trial.learner(descent);
+    const auto learner = trial.learner(settings);
     for (int step = 0; step < 3; ++step)
-      learner->train(trial.examples(), {trial.rows, [&](std::uint64_t) { return pace; }}, workers);
+      learner->train(trial.examples(), {trial.rows, [&](std::uint64_t) { return rates; }}, workers);
     EXPECT_THAT(learner->parameters(),
                 testing::Pointwise(testing::DoubleNear(tolerance),
-                                   textbook_steps({shape, {}, 9}, descent, pace)));
+                                   textbook_steps({shape, {}, 9}, settings, rates)));
   }
 }
 
@@ -209,7 +211,7 @@ TEST_P(Engines, TheParametersHoldAllThatWasLearned) {
       Trial<float> trial({4, {{units, A::sigmoid}, {outputs, A::identity}}, units != 13}, {}, 60);
       Workers workers(1);
       const auto learner = trial.learner({.batch_size = 20});
-      learner->train(trial.examples(), {trial.rows, [](std::uint64_t) { return Pace{0.1}; }},
+      learner->train(trial.examples(), {trial.rows, [](std::uint64_t) { return StepRates{0.1}; }},
                      workers);
       trial.parameters = learner->parameters();
       EXPECT_EQ(trial.learner({.batch_size = 20})->loss(trial.examples(), trial.rows, workers),
@@ -233,7 +235,7 @@ TEST_P(Engines, DropoutDropsItsShareAndScalesTheRest) {
   learner->train(trial.examples(),
                  {trial.rows,
                   [](std::uint64_t) {
-                    return Pace{0.75, 0, 0.25};
+                    return StepRates{0.75, 0, 0.25};
                   }},
                  workers);
   const std::vector<float> after = learner->parameters();
@@ -261,13 +263,14 @@ TEST(Engine, MomentsNeverTurnSubnormalAndTheHostKeepsItsMode) {
   Trial<float> trial({2, {{8, A::relu}, {1, A::identity}}}, {}, 8);
   Workers workers(2);
   const auto learner = trial.learner();
-  const Epoch epoch{trial.rows, [](std::uint64_t) { return Pace{0.001}; }};
+  const Epoch epoch{trial.rows, [](std::uint64_t) { return StepRates{0.001}; }};
   learner->train(trial.examples(), epoch, workers);
   std::fill(trial.inputs.begin(), trial.inputs.end(), 0);
   for (int step = 0; step < 1500; ++step) learner->train(trial.examples(), epoch, workers);
   for (const float moment : learner->state().first_moments)
     EXPECT_NE(std::fpclassify(moment), FP_SUBNORMAL);
-  const Epoch failing{trial.rows, [](std::uint64_t) -> Pace { throw std::runtime_error("stop"); }};
+  const Epoch failing{trial.rows,
+                      [](std::uint64_t) -> StepRates { throw std::runtime_error("stop"); }};
   EXPECT_THROW(learner->train(trial.examples(), failing, workers), std::runtime_error);
   const volatile float smallest = std::numeric_limits<float>::min();
   EXPECT_EQ(std::fpclassify(smallest / 2), FP_SUBNORMAL);
@@ -281,14 +284,14 @@ void expect_accurate(Activation activation, double bound) {
     points.insert(points.end(), {static_cast<T>(x), static_cast<T>(-x)});
   }
   std::vector<T> values(points.size());
-  std::vector<T> slopes(points.size());
-  evaluate_activation<T>(activation, 0.1, points, values, slopes);
+  std::vector<T> derivatives(points.size());
+  evaluate_activation<T>(activation, 0.1, points, values, derivatives);
   for (std::size_t i = 0; i < points.size(); ++i) {
     const double x = points[i];
     const auto f = [&](double at) { return reference::activate(activation, at, 0.1); };
     ASSERT_NEAR(values[i], f(x), bound * std::max(1.0, std::abs(f(x)))) << "at " << x;
     if (std::abs(x) < 1e-4 || std::abs(x) > 30) continue;
-    ASSERT_NEAR(slopes[i], (f(x + 1e-5) - f(x - 1e-5)) / 2e-5, std::max(2 * bound, 1e-9))
+    ASSERT_NEAR(derivatives[i], (f(x + 1e-5) - f(x - 1e-5)) / 2e-5, std::max(2 * bound, 1e-9))
         << "slope at " << x;
   }
   points = {std::numeric_limits<T>::max(),
@@ -297,9 +300,9 @@ void expect_accurate(Activation activation, double bound) {
             0,
             1e30F,
             -1e30F};
-  evaluate_activation<T>(activation, 0.1, points, values, slopes);
+  evaluate_activation<T>(activation, 0.1, points, values, derivatives);
   for (std::size_t i = 0; i < points.size(); ++i)
-    ASSERT_TRUE(std::isfinite(values[i]) && std::isfinite(slopes[i])) << points[i];
+    ASSERT_TRUE(std::isfinite(values[i]) && std::isfinite(derivatives[i])) << points[i];
 }
 
 TEST(Activations, AreFiniteAndWithinTheirErrorBound) {

@@ -160,7 +160,7 @@ TEST(ModelFile, ALaterVersionOrAForgedShapeGetsItsOwnError) {
     seal(changed.replace(changed.find(from), from.size(), to));
     return error_of([&] { Model::from_bytes(changed); });
   };
-  EXPECT_THAT(error_with(R"("version":"2")", R"("version":"3")"), HasSubstr("Upgrade"));
+  EXPECT_THAT(error_with(R"("version":"3")", R"("version":"4")"), HasSubstr("Upgrade"));
   EXPECT_THAT(error_with(R"(\"inputs\":6)", R"(\"inputs\":7)"), HasSubstr("do not fit"));
 }
 

@@ -5,7 +5,6 @@
 #include "support.h"
 #include "table/cells.h"
 #include "table/dates.h"
-#include "table/reader.h"
 
 namespace saltus {
 namespace {

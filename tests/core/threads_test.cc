@@ -1,4 +1,4 @@
-#include "base/relay.h"
+#include "base/step_barrier.h"
 #include "support.h"
 #include "trial.h"
 
@@ -24,9 +24,9 @@ TEST(Threads, ARelayKeepsItsRoundsInOrderWhoeverTurnsUp) {
   constexpr std::size_t kRounds = 300;
   for (const std::size_t threads : {1, 3, 4}) {
     std::vector<std::vector<std::size_t>> visits(kRounds, std::vector<std::size_t>(kParts));
-    Relay relay(kParts);
+    StepBarrier barrier(kParts);
     Workers(threads).run(threads, [&](std::size_t own) {
-      relay.run(own, kRounds, [&](std::size_t round, std::size_t part) {
+      barrier.run(own, kRounds, [&](std::size_t round, std::size_t part) {
         visits[round][part] += round == 0 ? 1 : visits[round - 1][(part + 1) % kParts];
       });
     });
@@ -41,7 +41,7 @@ std::vector<float> trained(const Trial<float>& trial, std::size_t batch, std::si
     learner->train(trial.examples(),
                    {trial.rows,
                     [](std::uint64_t) {
-                      return Pace{0.01, 0.01, 0.2};
+                      return StepRates{0.01, 0.01, 0.2};
                     },
                     Random(epoch)},
                    workers);
@@ -69,8 +69,8 @@ void expect_slices_to_match_one_shard(const Shape& shape, std::size_t batch, dou
     Workers workers(threads);
     // Clipping needs the whole gradient first, and so rules slices out.
     const auto learner = trial.learner({.clip = clip, .batch_size = batch, .alone = clip == 0});
-    const auto pace = [dropout](std::uint64_t) { return Pace{0.01, 0.01, dropout}; };
-    const double loss = learner->train(trial.examples(), {trial.rows, pace}, workers).loss;
+    const auto rates = [dropout](std::uint64_t) { return StepRates{0.01, 0.01, dropout}; };
+    const double loss = learner->train(trial.examples(), {trial.rows, rates}, workers).loss;
     return std::pair(loss, learner->parameters());
   };
   const auto whole = after(1e9, 1);
@@ -95,20 +95,20 @@ TEST(Threads, LeaveNoTraceWhenTheySliceTheLayersOfASmallBatch) {
 
 TEST(Threads, LessonsInHalvesEndAsWholeOnesDo) {
   const Trial<float> trial({6, {{9, A::tanh}, {3, A::softmax}}}, {Loss::cross_entropy}, 100);
-  const auto pace = [](std::uint64_t) { return Pace{0.01, 0, 0.2}; };
+  const auto rates = [](std::uint64_t) { return StepRates{0.01, 0, 0.2}; };
   const auto outcomes = [&](std::size_t threads) {
     std::vector<std::unique_ptr<Learner<float>>> learners;
-    std::vector<Lesson> lessons;
+    std::vector<EpochJob> jobs;
     for (const std::size_t batch : {7, 100, 9, 10, 11, 12}) {
       learners.push_back(trial.learner({.batch_size = batch}));
-      lessons.push_back({learners.back().get(), trial.examples(), {trial.rows, pace}});
+      jobs.push_back({learners.back().get(), trial.examples(), {trial.rows, rates}});
     }
     Workers workers(threads);
-    for (int epoch = 0; epoch < 2; ++epoch) cpu_engine().teach(lessons, workers);
+    for (int epoch = 0; epoch < 2; ++epoch) cpu_engine().train_epochs(jobs, workers);
     std::vector<std::pair<double, std::vector<float>>> results;
-    results.reserve(lessons.size());
-    for (const Lesson& lesson : lessons)
-      results.emplace_back(lesson.result.loss, lesson.learner->parameters());
+    results.reserve(jobs.size());
+    for (const EpochJob& job : jobs)
+      results.emplace_back(job.result.loss, job.learner->parameters());
     return results;
   };
   for (const std::size_t threads : {4, 5}) EXPECT_EQ(outcomes(threads), outcomes(1));

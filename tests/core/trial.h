@@ -61,11 +61,11 @@ struct Trial {
     return {{inputs.data()}, targets.data(), weights.data(), rows.size()};
   }
 
-  std::unique_ptr<Learner<T>> learner(Descent descent = {}) const {
-    if (descent.batch_size == 1) descent.batch_size = rows.size();
+  std::unique_ptr<Learner<T>> learner(OptimizerSettings settings = {}) const {
+    if (settings.batch_size == 1) settings.batch_size = rows.size();
     if constexpr (std::is_same_v<T, float>)
-      return trial_engine->learner(shape, objective, descent, {parameters});
-    return make_learner<T>(shape, objective, descent, {parameters});
+      return trial_engine->learner(shape, objective, settings, {parameters});
+    return make_learner<T>(shape, objective, settings, {parameters});
   }
 
   std::vector<T> gradient() const {

@@ -253,7 +253,7 @@ def test_a_few_rows_are_predicted_just_as_many_are(rng, task):
             np.testing.assert_array_equal(method(rows[:9]), method(rows)[:9])
     with pytest.warns(UserWarning, match="far outside"):
         model.predict(X[:1] + 100)
-    with pytest.raises(ValueError, match="holds .inf."):
+    with pytest.raises(ValueError, match="holds infinity"):
         model.predict(X[:1] * np.inf)
 
 

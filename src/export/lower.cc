@@ -1,0 +1,82 @@
+// A model's program: its features' operations, then its networks', then its target's.
+#include "base/text.h"
+#include "model/model_data.h"
+#include "program.h"
+#include "table/cells.h"
+
+namespace saltus {
+namespace {
+
+using op::Value;
+
+Value add_embedding(Program& p, const Network& network) {
+  const Embedding& embedding = *network.shape.embedding;
+  const std::size_t direct = network.shape.inputs - embedding.tables.size();
+  std::vector<Value> parts;
+  if (direct > 0) parts.push_back(p.add(op::Slice{p.row, 0}, direct));
+  if (embedding.ranks > 0) {
+    const Value ranks = p.add(op::Slice{p.row, direct - embedding.ranks}, embedding.ranks);
+    parts.push_back(
+        p.add(op::EmbedRanks{ranks, network.block(Role::frequency), network.block(Role::phase),
+                             network.block(Role::mix), network.block(Role::steps), embedding.steps},
+              Embedding::kRankOutputs * embedding.ranks));
+  }
+  op::Floats tables = network.block(Role::table);
+  for (std::size_t t = 0; t < embedding.tables.size(); ++t) {
+    const std::size_t size = embedding.tables[t] * Embedding::kCategoryOutputs;
+    parts.push_back(p.add(op::LookUp{p.add(op::Slice{p.row, direct + t}), tables.first(size)},
+                          Embedding::kCategoryOutputs));
+    tables = tables.subspan(size);
+  }
+  return p.add(op::Scale{p.concatenate(parts), network.block(Role::scale)},
+               network.shape.fan_in(0));
+}
+
+Value add_network(Program& p, const Network& network) {
+  Value values = network.shape.embedding ? add_embedding(p, network) : p.row;
+  for (std::size_t l = 0; l < network.shape.layers.size(); ++l) {
+    const Layer& layer = network.shape.layers[l];
+    values = p.add(op::Dense{values, network.block(Role::weight, l), network.block(Role::bias, l)},
+                   layer.units);
+    if (layer.activation == Activation::softmax) {
+      values = p.add(op::Softmax{values}, layer.units);
+    } else if (layer.activation != Activation::identity) {
+      values = p.add(op::Activate{values, layer.activation, network.shape.leaky_slope,
+                                  network.block(Role::blend, l)},
+                     layer.units);
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+Program::Program(const Schema& schema)
+    : missing(missing_spellings().begin(), missing_spellings().end()) {
+  const CellRules rules(schema.reading);
+  append(missing, rules.missing_texts());
+  for (const std::size_t c : schema.inputs()) {
+    const Kind kind = schema.columns[c].kind;
+    const auto markers = kind == Kind::number ? rules.missing_numbers() : std::vector<double>();
+    cells[c] = kind == Kind::category ? add(op::ReadCode{inputs.size()})
+                                      : add(op::ReadNumber{inputs.size(), markers});
+    inputs.push_back(&schema.columns[c]);
+  }
+}
+
+Value Program::concatenate(const std::vector<Value>& parts) {
+  std::size_t width = 0;
+  for (const Value part : parts) width += operations[part].width;
+  return add(op::Concatenate{parts}, width);
+}
+
+Program lower(const ModelData& model) {
+  Program program(model.schema);
+  program.row = model.encoder.lower(program);
+  for (const Network& network : model.networks)
+    program.outputs.push_back(add_network(program, network));
+  model.target.lower(program, program.add(op::Mean{program.outputs}, model.target.outputs()));
+  return program;
+}
+
+}  // namespace saltus

@@ -1,0 +1,118 @@
+// A category as inputs: one-hot, with a flag for missing if training had blanks; or, if it has many
+// values and there are embeddings, its code.
+#include <algorithm>
+
+#include "base/fail.h"
+#include "features/kinds.h"
+#include "table/cells.h"
+
+namespace saltus {
+namespace {
+
+// Few categories are all kept; of many, the commonest of those seen three times.
+std::vector<std::size_t> kept_categories(const Column& column, const ColumnSample& sample,
+                                         std::size_t most) {
+  const std::size_t least = sample.distinct_categories <= 20 || column.declared ? 1 : 3;
+  std::vector<std::size_t> kept;
+  for (std::size_t c = 0; c < sample.counts.size(); ++c) {
+    if (sample.counts[c] >= least) kept.push_back(c);
+  }
+  if (kept.size() > most) {
+    std::ranges::stable_sort(kept, std::greater(), [&](std::size_t c) { return sample.counts[c]; });
+    kept.resize(most);
+  }
+  std::ranges::sort(
+      kept, sorts_before, [&](std::size_t c) -> auto& { return column.categories[c]; });
+  return kept;
+}
+
+class CategoryFeature final : public Feature {
+ public:
+  static constexpr std::string_view kName = "category";
+
+  CategoryFeature(std::size_t categories, std::vector<float> shares)
+      : categories_(categories), shares_(std::move(shares)) {}
+
+  static std::shared_ptr<Feature> fit(const FitColumn& given) {
+    constexpr std::size_t kMostOneHot = 256;
+    constexpr std::size_t kMostOneHotBesideEmbeddings = 8;
+    constexpr std::size_t kMostLookedUp = 2048;
+    const auto& [index, column, sample, settings, seen] = given;
+    const bool embeds = settings.knots > 0;
+    const auto rows = static_cast<float>(sample.present + sample.missing);
+    std::vector<float> shares;
+    for (const std::size_t c :
+         kept_categories(column, sample, embeds ? kMostLookedUp : kMostOneHot)) {
+      if (!composed(column.categories[c]))
+        misuse("the category {} is not UTF-8.", quote(column.categories[c]));
+      seen.categories.push_back(column.categories[c]);
+      shares.push_back(static_cast<float>(sample.counts[c]) / rows);
+    }
+    if (shares.empty()) return nullptr;
+    if (sample.missing > 0) shares.push_back(static_cast<float>(sample.missing) / rows);
+    if (embeds && seen.categories.size() > kMostOneHotBesideEmbeddings) shares.clear();
+    return std::make_shared<CategoryFeature>(seen.categories.size(), std::move(shares));
+  }
+
+  static std::shared_ptr<Feature> load(const StoredFeature& stored) {
+    const std::size_t count = stored.column.categories.size();
+    const std::vector<float> shares = stored.fields.at("shares");
+    const bool fits = shares.empty() || shares.size() == count || shares.size() == count + 1;
+    if (stored.column.kind != Kind::category || count == 0 || !fits) return nullptr;
+    return std::make_shared<CategoryFeature>(count, shares);
+  }
+
+  std::string_view kind() const override { return kName; }
+
+  Sections<Names> input_names(const Schema& schema) const override {
+    const SchemaColumn& column = schema.columns[columns[0]];
+    if (is_looked_up()) return {.codes = column.name + " (code)"};
+    Names names;
+    for (const std::string& category : column.categories)
+      names.push_back(column.name + '=' + category);
+    names.resize(shares_.size(), column.name + " (missing)");
+    return {names};
+  }
+
+  std::vector<std::size_t> code_counts() const override {
+    return std::vector(is_looked_up() ? 1 : 0, categories_ + 2);
+  }
+
+  void encode(const RowBlock& rows, Sections<float*> out) const override {
+    const BoundColumn& column = rows.columns[columns[0]];
+    for (std::size_t r = 0, at = 0; r < rows.count; ++r, at += rows.stride) {
+      const std::size_t code = column.code(rows.first + r);
+      if (is_looked_up()) {
+        out.codes[at] = static_cast<float>(code);
+      } else if (code < shares_.size()) {
+        std::fill_n(out.direct + at, shares_.size(), 0.0F);
+        out.direct[at + code] = 1;
+      } else {
+        std::ranges::copy(shares_, out.direct + at);
+      }
+    }
+  }
+
+  Sections<std::vector<op::Value>> lower(Program& program) const override {
+    const op::Value code = program.cells.at(columns[0]);
+    if (is_looked_up()) return {.codes = {code}};
+    return {{program.add(op::OneHot{code, shares_}, shares_.size())}};
+  }
+
+  Json save(std::vector<Tensor>& /*tensors*/) const override {
+    return {{"shares", shares_}, {"flags_missing", shares_.size() > categories_}};
+  }
+
+ private:
+  bool is_looked_up() const { return shares_.empty(); }
+
+  std::size_t categories_;
+  std::vector<float>
+      shares_;  // the one-hot inputs' training means, which an unknown category takes
+};
+
+}  // namespace
+
+const FeatureKind kCategoryKind = kKindOf<CategoryFeature>;
+
+}  // namespace saltus

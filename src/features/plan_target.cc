@@ -1,0 +1,156 @@
+// Deciding what a model predicts: the task, and the labels.
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/fail.h"
+#include "base/limits.h"
+#include "features/sample.h"
+#include "features/target.h"
+#include "table/cast.h"
+#include "table/cells.h"
+#include "table/lookup.h"
+
+namespace saltus {
+namespace {
+
+// Counts no further than `most` + 1. A missing marker of the user's is counted too if it is one of
+// the class codes, as 0 is beside 1: the marker is meant for the inputs.
+std::set<double> distinct_numbers(const Column& column, std::size_t most) {
+  std::set<double> distinct;
+  std::set<double> markers;
+  for (std::size_t row = 0; row < column.numbers.size() && distinct.size() <= most; ++row) {
+    const double value = column.numbers[row];
+    if (!std::isnan(value)) {
+      distinct.insert(value);
+    } else if (const auto marker = marker_in(value)) {
+      markers.insert(*marker);
+    }
+  }
+  for (const double marker : markers) {
+    if (distinct.contains(marker - 1) || distinct.contains(marker + 1)) distinct.insert(marker);
+  }
+  if (distinct.size() == 1 && !markers.empty())
+    distinct.insert(*markers.rbegin());  // as -1 beside 1
+  return distinct;
+}
+
+bool is_flag(const Column& column) {
+  if (column.kind == Kind::category) return column.categories.size() <= 2;
+  const std::set<double> values = distinct_numbers(column, 2);
+  return std::all_of(values.begin(), values.end(), [](double v) { return v == 0 || v == 1; });
+}
+
+Task guess_task(const Table& table, const std::vector<std::size_t>& columns,
+                const TrainOptions& options) {
+  const Loss loss = options.loss.value_or(Loss::squared);
+  if (options.output_activation || (loss != Loss::squared && loss != Loss::cross_entropy))
+    return Task::regression;
+  if (columns.size() > 1) {
+    const auto flags = [&](std::size_t c) { return is_flag(table.columns[c]); };
+    return std::all_of(columns.begin(), columns.end(), flags) ? Task::multilabel : Task::regression;
+  }
+  const Column& column = table.columns[columns[0]];
+  if (column.kind == Kind::date) return Task::regression;
+  if (column.kind == Kind::category || loss == Loss::cross_entropy) return Task::multiclass;
+  constexpr std::size_t kMostCodes = 20;
+  const std::set<double> values = distinct_numbers(column, kMostCodes);
+  const bool all_whole =
+      std::all_of(values.begin(), values.end(), [](double v) { return v == std::floor(v); });
+  const bool repeats = values.size() * 3 <= table.rows || is_flag(column);
+  const bool are_codes = all_whole && repeats && values.size() <= kMostCodes;
+  return are_codes && (values.size() > 1 || is_flag(column)) ? Task::multiclass : Task::regression;
+}
+
+std::vector<std::string> labels_of(const Table& table, const Column& column,
+                                   const Names& declared) {
+  const bool is_text = column.kind == Kind::category;
+  const std::set<double> numbers = distinct_numbers(column, limits::kClasses);
+  if (std::max(column.categories.size(), numbers.size()) > limits::kClasses) {
+    fail("the target {} is past the limit of {}. If it is a quantity, pass {}.", quote(column.name),
+         counted(limits::kClasses, "class"), option("task", "regression"));
+  }
+  std::vector<std::string> labels = declared;
+  if (labels.empty()) {
+    const Column text = is_text ? column : cast(column, Kind::category);
+    std::vector<bool> is_seen(text.categories.size());
+    for (std::size_t row = 0; row < table.rows; ++row) {
+      const std::int32_t code = text.codes[row];
+      if (code < 0 || is_seen[code]) continue;
+      is_seen[code] = true;
+      const auto marker = is_text ? std::nullopt : marker_in(column.numbers[row]);
+      if (!marker || numbers.contains(*marker)) labels.push_back(text.categories[code]);
+    }
+  }
+  std::sort(labels.begin(), labels.end(), sorts_before);
+  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
+  return labels;
+}
+
+void check_labels(const Target& target, const Column& column,
+                  const std::vector<std::string>& labels) {
+  if (labels.size() < 2) {
+    fail(
+        "the target {} has only one class, {}, so there is nothing to tell apart. Add rows of "
+        "another class.",
+        quote(column.name), quote_some(labels));
+  }
+  if (labels.size() > 2 && target.task != Task::multiclass) {
+    fail("a {} target has two labels, but {} has {}. Pass {}.", name_of(target.task),
+         quote(column.name), quote_some(labels), option("task", "multiclass"));
+  }
+}
+
+void choose_positive(Target& target, const TrainOptions& options) {
+  if (options.threshold && !has_threshold(target.task)) {
+    misuse("{} is for binary and multi-label tasks, and this one is {}.", option("threshold"),
+           name_of(target.task));
+  }
+  target.threshold = options.threshold.value_or(0.5);
+  if (options.positive.empty()) return;
+  if (target.task != Task::binary)
+    misuse("{} is for binary tasks, and this one is {}.", option("positive"), name_of(target.task));
+  const auto& labels = target.columns[0].labels;
+  const std::int32_t match = match_categories({options.positive}, labels)[0];
+  if (match < 0)
+    misuse("{} is not one of the labels {}.", option("positive", quote(options.positive)),
+           quote_some(labels));
+  target.positive = match;
+}
+
+}  // namespace
+
+Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
+                   const TrainOptions& options, const Names& declared) {
+  for (const std::size_t c : columns) {
+    const Column& column = table.columns[c];
+    if (column.kind == Kind::ignored)
+      misuse("the target {} cannot be ignored.", quote(column.name));
+    if (ColumnSample(table, column, all_rows(table.rows)).present == 0) {
+      fail("{}: the target {} is missing in every row.", table.origin.name, quote(column.name));
+    }
+  }
+  const Task guess = declared.empty() ? guess_task(table, columns, options) : Task::multiclass;
+  Target target{.task = options.task.value_or(guess)};
+  if (columns.size() > 1 && target.task != Task::regression && target.task != Task::multilabel) {
+    misuse("{} takes one target. For several, use multilabel or regression.",
+           option("task", name_of(target.task)));
+  }
+  for (const std::size_t c : columns) {
+    TargetColumn& entry = target.columns.emplace_back(TargetColumn{c});
+    if (!target.has_classes()) continue;
+    entry.has_numeric_labels = table.columns[c].kind == Kind::number;
+    entry.labels = labels_of(table, table.columns[c], declared);
+    if (target.task == Task::multilabel && entry.labels.size() == 1 &&
+        table.columns[c].kind == Kind::number) {
+      entry.labels = {"0", "1"};
+    }
+    check_labels(target, table.columns[c], entry.labels);
+  }
+  if (!options.task && target.task == Task::multiclass && target.outputs() == 2)
+    target.task = Task::binary;
+  choose_positive(target, options);
+  return target;
+}
+
+}  // namespace saltus

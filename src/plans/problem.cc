@@ -1,0 +1,120 @@
+#include "plans/problem.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "features/choose.h"
+#include "features/survey.h"
+#include "train/initialise.h"
+#include "train/recipes.h"
+
+namespace saltus {
+namespace {
+
+constexpr std::size_t kLeastRowsToSplit = 20;
+constexpr std::size_t kLeastRowsToFold = 12;
+
+// One for each member.
+std::vector<Fold> choose_folds(const Table& table, const TrainOptions& given, Roles& roles,
+                               Messages& warnings) {
+  Settings& settings = roles.settings;
+  const std::size_t members = settings.members;
+  Fold fold{roles.rows, {}};
+  if (given.validation_table != nullptr) settings.validation = 0;
+  if (settings.validation == 0) return {members, fold};
+  const Splitting splitting = roles.splitting(table, Stream::split);
+  if (settings.has_folds() && roles.rows.size() >= kLeastRowsToFold &&
+      can_fold(splitting, members)) {
+    return make_folds(splitting, members);
+  }
+  if (settings.has_folds()) settings.validation = 0.2;
+  if (roles.rows.size() >= kLeastRowsToSplit || given.validation)
+    fold = hold_out(splitting, settings.validation);
+  if (!fold.validation.empty()) return {members, fold};
+  if (given.validation)
+    fail("{} has too few rows to hold any out. Pass {}.", table.origin.name,
+         option("validation", "0"));
+  warnings.push_back(
+      fmt::format("too few rows ({}) to hold any out, so all were used for training, and "
+                  "nothing shows how the model does on new rows.",
+                  roles.rows.size()));
+  settings.validation = 0;
+  return {members, fold};
+}
+
+std::vector<std::string> target_doubts(const Table& table, const Roles& roles) {
+  std::vector<std::string> doubts;
+  for (const TargetColumn& entry : roles.target.columns) {
+    const Column& column = table.columns[entry.column];
+    const ColumnSample sample(table, column, roles.rows);
+    append(doubts, doubts_about(column, sample));
+    if (!roles.target.has_classes() && column.kind == Kind::number && sample.low == sample.high &&
+        sample.present > 1) {
+      doubts.push_back(fmt::format(
+          "the target {} is constant, so the model learns only that value.", quote(column.name)));
+    }
+  }
+  if (roles.target.task == Task::regression || roles.target.task == Task::multilabel) return doubts;
+  std::vector<std::size_t> counts(roles.target.classes());
+  for (const std::uint32_t row : roles.rows) ++counts[static_cast<std::size_t>(roles.labels[row])];
+  std::vector<std::string> lone;
+  for (std::size_t c = 0; c < counts.size(); ++c) {
+    if (counts[c] == 1) lone.push_back(roles.target.columns[0].labels[c]);
+  }
+  if (!lone.empty() && roles.settings.validation != 0) {
+    doubts.push_back(fmt::format("a class of one row is trained on, but cannot be validated: {}.",
+                                 quote_some(lone)));
+  }
+  return doubts;
+}
+
+}  // namespace
+
+Problem::Problem(const Table& table, const TrainOptions& given, Workers& workers,
+                 const std::optional<Names>& declared) {
+  Roles roles(table, given, declared.value_or(Names()));
+  const Settings& settings = roles.settings;
+  Summary& summary = model.summary;
+  summary = {.task_guessed = !given.task,
+             .rows = roles.rows.size(),
+             .rows_without_target = table.rows - roles.rows.size(),
+             .warnings = table.warnings};
+  folds = choose_folds(table, given, roles, summary.warnings);
+  for (std::size_t m = 0; m < folds.size(); ++m) folds[m].member = m;
+
+  // Across folds, every row is a training row of most members.
+  const RowList& training = settings.has_folds() ? roles.rows : folds[0].training;
+  const bool keep_constant = !given.weights.empty() || declared.has_value();
+  model.encoder = fit_encoder(table, roles.candidates, training,
+                              {settings.scaling, knots_for(settings, summary.rows), keep_constant},
+                              roles.schema, summary, workers);
+  if (!roles.target.has_classes() && !given.output_activation && settings.scaling != Scaling::none)
+    fit_target_scale(roles.target, roles.labels, training, settings.loss == Loss::poisson);
+  append(summary.warnings, target_doubts(table, roles));
+
+  model.schema = std::move(roles.schema);
+  model.target = std::move(roles.target);
+  model.settings = settings;
+  model.given = stored_part(given);
+  // Starting weights are not stored, but what they decided is.
+  if (!given.weights.empty())
+    std::tie(model.given.recipe, model.given.layers) = std::tie(settings.recipe, settings.layers);
+  check_shape(shape_for(model, settings), folds.size());
+}
+
+void Problem::load(const Table& table, const TrainOptions& given, Workers& workers) {
+  data.append(model, table, model.weighting, workers);
+  if (given.validation_table == nullptr) return;
+  Weighting own{model.weighting.classes};
+  const RowList rows = data.append(model, *given.validation_table, own, workers);
+  for (Fold& fold : folds) fold.validation = rows;
+}
+
+Fit Problem::fit(const Settings& settings, const TrainOptions& given, double deadline) const {
+  Fit result{0, settings, shape_for(model, settings), &data, folds, deadline};
+  if (!given.weights.empty())
+    result.start.parameters = given_parameters(result.shape, given.weights);
+  return result;
+}
+
+}  // namespace saltus

@@ -1,0 +1,102 @@
+#include "plans/roles.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "features/survey.h"
+#include "model/dataset.h"
+#include "table/cast.h"
+#include "table/columns.h"
+#include "table/lookup.h"
+#include "train/recipes.h"
+
+namespace saltus {
+namespace {
+
+std::vector<std::size_t> target_columns(const Table& table, const TrainOptions& options) {
+  const std::vector<std::string> names = names_in(table.columns);
+  if (!options.target.empty()) return select_columns(options.target, names, "target");
+  if (!table.origin.has_header && !names.empty()) return {names.size() - 1};
+  misuse("which column is to be predicted? Pass {} with one of {}.", option("target"),
+         quote_some(names, 200));
+}
+
+std::optional<std::size_t> one_column(const Table& table, const std::string& name,
+                                      const char* flag) {
+  if (name.empty()) return std::nullopt;
+  const auto columns = select_columns({name}, names_in(table.columns), flag);
+  if (columns.size() > 1 || table.columns[columns[0]].kind == Kind::ignored) {
+    misuse("{} takes one column, which must not be ignored.", option(flag));
+  }
+  return columns[0];
+}
+
+// Sorts x2 before x10, whatever the letter case, so that such columns of an array stay adjacent.
+void sort_by_name(const Table& table, std::vector<std::size_t>& columns) {
+  std::vector<std::tuple<std::string, std::size_t, std::string, std::string, std::size_t>> keys;
+  for (const std::size_t c : columns) {
+    const std::string name = fold_case(trimmed(table.columns[c].name));
+    keys.emplace_back(name.substr(0, name.find_last_not_of("0123456789") + 1), name.size(), name,
+                      table.columns[c].name, c);
+  }
+  std::ranges::sort(keys);
+  for (std::size_t i = 0; i < keys.size(); ++i) columns[i] = std::get<4>(keys[i]);
+}
+
+}  // namespace
+
+Roles::Roles(const Table& table, const TrainOptions& given, const Names& classes)
+    : schema(schema_of(table)), group(one_column(table, given.group, "group")) {
+  check_ranges(given);
+  check_table(table);
+  const std::vector<std::size_t> targets = target_columns(table, given);
+  const auto weight = one_column(table, given.sample_weight, "sample_weight");
+  if (table.rows == 0) fail("{} has a header, but no rows.", table.origin.name);
+  target = plan_target(table, targets, given, classes);
+  for (std::size_t c = 0; c < table.columns.size(); ++c) {
+    SchemaColumn& column = schema.columns[c];
+    column.is_target = std::count(targets.begin(), targets.end(), c) > 0;
+    column.is_weight = c == weight;
+    if (column.is_target && target.has_classes()) column.kind = Kind::category;
+    if (column.is_target && !target.has_classes() && column.kind != Kind::date)
+      column.kind = Kind::number;
+    if (!column.is_target && c != weight && c != group) candidates.push_back(c);
+  }
+  // The file's order of columns then changes nothing. Weights given by hand do follow it.
+  if (given.weights.empty()) sort_by_name(table, candidates);
+
+  Binding binding(schema, table);
+  labels = read_labels(target, binding);
+  rows = labelled_rows(target, labels);
+  if (rows.empty()) fail("{} has no row in which all the targets are given.", table.origin.name);
+  settings = resolve(given, {rows.size(), target.task});
+  settings.target.clear();
+  for (const std::size_t c : targets) settings.target.push_back(table.columns[c].name);
+  if (weight) settings.sample_weight = table.columns[*weight].name;
+  check_combination(given, settings);
+  check_labels(target, labels, binding, settings.loss);
+}
+
+Splitting Roles::splitting(const Table& table, Stream stream) const {
+  Splitting result{settings.split, rows, std::vector<std::uint32_t>(table.rows),
+                   random_for(settings, stream)};
+  if (group) {
+    const Column names = cast(table.columns[*group], Kind::category);
+    for (const std::uint32_t row : rows) result.keys[row] = names.codes[row] + 1;
+  } else if (target.has_classes()) {
+    for (const std::uint32_t row : rows)
+      result.keys[row] = static_cast<std::uint32_t>(labels[row * target.columns.size()]);
+  }
+  return result;
+}
+
+Table Roles::without_identifiers(Table table) const {
+  for (const std::size_t c : candidates) {
+    Column& column = table.columns[c];
+    const std::string reason = candidates.size() > 1 ? why_identifier(table, column) : "";
+    if (!reason.empty()) column = {.name = column.name, .kind = Kind::ignored, .reason = reason};
+  }
+  return table;
+}
+
+}  // namespace saltus

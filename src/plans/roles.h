@@ -1,0 +1,30 @@
+// The part that each column plays, the task, the usable rows, and the settings that suit them.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "train/design.h"
+#include "train/folds.h"
+
+namespace saltus {
+
+struct Roles {
+  /// `classes` are labels that the table may lack.
+  Roles(const Table& table, const TrainOptions& given, const Names& classes = {});
+
+  Splitting splitting(const Table& table, Stream stream) const;
+  /// Some rows of a column of row numbers no longer look like one. So before a table is sampled,
+  /// this marks such columns as ignored.
+  Table without_identifiers(Table table) const;
+
+  Settings settings;
+  Schema schema;
+  Target target;
+  std::vector<std::size_t> candidates;  // the columns that may be inputs, in the network's order
+  std::optional<std::size_t> group;
+  Labels labels;
+  RowList rows;  // those with a target
+};
+
+}  // namespace saltus
