@@ -1,6 +1,7 @@
 // Times training epochs on rows from a file, for bench/training.py to set beside the peers.
 //   saltus_bench peak THREADS
 //   saltus_bench WIDTHS ACTIVATION BATCH ROWS THREADS [DEVICE NETWORKS [FILE]]
+// DEVICE is cpu or cuda, or bf16 for the CPU in that precision.
 // FILE holds float32 inputs [ROWS, WIDTHS[0]], then each row's class; without it they are random.
 #include <fmt/core.h>
 
@@ -69,9 +70,13 @@ double rows_per_second(const std::vector<std::string>& words) {
   LearnerState<float> start{std::vector<float>(parameter_count(shape))};
   for (float& parameter : start.parameters)
     parameter = static_cast<float>(random.uniform(-0.1, 0.1));
-  const Engine& engine = engine_of(words.size() > 6 ? choice_named<Device>(words[5]) : Device::cpu);
+  const std::string device = words.size() > 6 ? words[5] : "cpu";
+  const Engine& engine = engine_of(device == "bf16" ? Device::cpu : choice_named<Device>(device));
   const std::size_t networks = words.size() > 6 ? std::stoul(words[6]) : 1;
-  const OptimizerSettings settings{.batch_size = std::stoul(words[2]), .alone = networks == 1};
+  const OptimizerSettings settings{
+      .batch_size = std::stoul(words[2]),
+      .alone = networks == 1,
+      .precision = device == "bf16" ? Precision::bf16 : Precision::f32};
   std::vector<std::unique_ptr<Learner<float>>> learners;
   std::vector<RowList> orders(networks, all_rows(rows));
   std::vector<EpochJob> jobs;

@@ -66,7 +66,8 @@ struct OptimizerSettings {
   double clip = 0;
   std::size_t batch_size = 1;
   bool alone = true;  // no other network trains at the same time, so threads share each batch
-  std::vector<BlockRates> blocks{};  // as blocks_of; if empty, one rate, and only weights decay
+  std::vector<BlockRates> blocks{};      // as blocks_of; if empty, one rate, and only weights decay
+  Precision precision = Precision::f32;  // or bf16, for float
 };
 
 /// The learning rate, weight decay and dropout of one step.
@@ -158,6 +159,8 @@ class Engine {
   virtual std::size_t jobs_at_once() const = 0;
   /// How many rows a call to a predictor should have, to be efficient.
   virtual std::size_t rows_at_once() const = 0;
+  /// The precision that it trains in when asked for one. Throws if it has no such precision.
+  virtual Precision precision_for(Precision wanted) const = 0;
 };
 
 const Engine& cpu_engine();

@@ -73,6 +73,10 @@ constexpr auto names_of(Recipe /*tag*/) { return spellings("plain", "fast", "sta
 enum class Device { cpu, cuda };
 constexpr auto names_of(Device /*tag*/) { return spellings("cpu", "cuda"); }
 
+/// The arithmetic of the matrix products in training.
+enum class Precision { automatic, f32, bf16 };
+constexpr auto names_of(Precision /*tag*/) { return spellings("auto", "f32", "bf16"); }
+
 enum class Kind { number, category, date, ignored };
 constexpr auto names_of(Kind /*tag*/) { return spellings("number", "category", "date", "ignored"); }
 

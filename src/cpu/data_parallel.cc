@@ -27,12 +27,14 @@ std::size_t divided_up(std::size_t count, std::size_t by) {
 
 template <class T>
 DataParallel<T>::DataParallel(const Layout<T>& layout, const Weights<T>& weights,
-                              const Objective& objective, std::size_t batch_size, bool may_cut)
+                              const Objective& objective, const OptimizerSettings& settings,
+                              bool may_cut)
     : layout_(layout),
       weights_(weights),
       objective_(objective),
-      count_(may_cut ? shard_count(parameter_count(layout.shape), batch_size) : 1),
-      height_(divided_up(batch_size, count_)),
+      precision_(settings.precision),
+      count_(may_cut ? shard_count(parameter_count(layout.shape), settings.batch_size) : 1),
+      height_(divided_up(settings.batch_size, count_)),
       gradients_(count_ * layout.size) {}
 
 // A loss alone needs no memory for gradients, and is mostly over many batches' rows.
@@ -46,8 +48,8 @@ std::size_t DataParallel<T>::count(std::size_t rows, Goal goal) const {
 template <class T>
 void DataParallel<T>::make_room(std::size_t parts) {
   while (passes_.size() < parts) {
-    passes_.push_back(
-        std::make_unique<Pass<T>>(layout_, std::max<std::size_t>(height_, 16), Use::training));
+    passes_.push_back(std::make_unique<Pass<T>>(layout_, std::max<std::size_t>(height_, 16),
+                                                Use::training, precision_));
   }
 }
 

@@ -15,7 +15,7 @@ template <class T>
 class DataParallel {
  public:
   DataParallel(const Layout<T>& layout, const Weights<T>& weights, const Objective& objective,
-               std::size_t batch_size, bool may_cut);
+               const OptimizerSettings& settings, bool may_cut);
 
   /// The shards of a whole batch in training.
   std::size_t count() const { return count_; }
@@ -35,6 +35,7 @@ class DataParallel {
   const Layout<T>& layout_;
   const Weights<T>& weights_;
   Objective objective_;
+  Precision precision_;
   std::size_t count_;
   std::size_t height_;                            // of a shard
   Buffer<T> gradients_;                           // [count_, layout_.size]

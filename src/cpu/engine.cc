@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "base/clock.h"
 #include "cpu/learner.h"
 
 namespace saltus {
@@ -11,6 +12,23 @@ void run_job(EpochJob& job, Workers& workers) {
   job.result = job.learner->train(job.examples, job.epoch, workers);
   if (!job.validation.empty())
     job.validation_loss = job.learner->loss(job.examples, job.validation, workers);
+}
+
+// Some processors have the bf16 instruction but run it no faster than float32, so it is timed. It
+// is twice as fast where it helps, so the best of a few tries gives the same answer each time.
+bool is_bf16_faster() {
+  const cpu::Kernels<float>& kernel = cpu::kernels<float>();
+  const auto best_rate = [](double (*saturate)(std::size_t)) {
+    double best = 0;
+    for (int attempt = 0; attempt < 10; ++attempt) {
+      const Stopwatch clock;
+      const double operations = saturate(4000);
+      best = std::max(best, operations / clock.seconds());
+    }
+    return best;
+  };
+  return kernel.saturate_bf16 != nullptr &&
+         best_rate(kernel.saturate_bf16) > 1.4 * best_rate(kernel.saturate);
 }
 
 class CpuEngine final : public Engine {
@@ -48,6 +66,12 @@ class CpuEngine final : public Engine {
 
   std::size_t jobs_at_once() const override { return 1; }
   std::size_t rows_at_once() const override { return 288; }
+
+  Precision precision_for(Precision wanted) const override {
+    if (wanted != Precision::automatic) return wanted;
+    static const bool kIsFaster = is_bf16_faster();
+    return kIsFaster ? Precision::bf16 : Precision::f32;
+  }
 };
 
 }  // namespace

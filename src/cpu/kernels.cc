@@ -13,7 +13,7 @@
 #include "cpu/cells-inl.h"
 #include "cpu/embedding-inl.h"
 #include "cpu/loss-inl.h"
-#include "cpu/sparse-inl.h"
+#include "cpu/multiply-inl.h"
 #include "cpu/transpose-inl.h"
 #include "cpu/update-inl.h"
 
@@ -38,7 +38,8 @@ const Kernels<T>* table() {
       .loss = loss<T>,
       .gather = gather<T>,
       .update = update<T>,
-      .saturate = saturate<T>,
+      .saturate = saturate<Exact, T>,
+      .saturate_bf16 = has_native_bf16() ? saturate<NativePairs, float> : nullptr,
   };
   return &kTable;
 }

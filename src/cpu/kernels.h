@@ -52,7 +52,12 @@ struct Product {
   std::size_t depth = 0;
   bool accumulate = false;  // start from what c holds
   Epilogue<T> epilogue{};
+  /// kPackedSize floats of scratch, or null. With it, a and b are rounded to bf16, though the sums
+  /// are still floats.
+  T* packed = nullptr;
 };
+
+constexpr std::size_t kPackedSize = 80 * 1024;
 
 /// The values of a layer's units, each [rows, units] with one stride. `preactivations` may be
 /// `values`.
@@ -147,6 +152,8 @@ struct Kernels {
   /// For benchmarks: does `turns` rounds of independent multiply-adds, and returns the operations
   /// done.
   double (*saturate)(std::size_t turns);
+  /// The same in bf16; null if the processor has no instruction for that.
+  double (*saturate_bf16)(std::size_t turns);
 };
 
 template <class T>

@@ -18,7 +18,7 @@ CpuLearner<T>::CpuLearner(const Shape& shape, const Objective& objective,
       objective_(objective),
       settings_(settings),
       weights_(layout_, settings),
-      data_parallel_(layout_, weights_, objective, settings.batch_size,
+      data_parallel_(layout_, weights_, objective, settings,
                      settings.alone && !UnitParallel<T>::suits(layout_, settings)),
       steps_(start.steps),
       losses_(data_parallel_.count()) {

@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::size_t kLeastSwappedWidth = 128;
 constexpr std::size_t kBandUnits = 64;
+constexpr std::size_t kLeastBf16Size = 32;
 
 bool is_relu(const Layer& layer) { return layer.activation == Activation::relu && !layer.blended; }
 
@@ -28,7 +29,7 @@ void prefetch_row(const T* row, std::size_t count) {
 }  // namespace
 
 template <class T>
-Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, Use use)
+Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, Use use, Precision precision)
     : layout_(layout),
       kernel_(layout.kernel),
       use_(use),
@@ -67,6 +68,14 @@ Pass<T>::Pass(const Layout<T>& layout, std::size_t most_rows, Use use)
   head_derivatives_.resize(head_size);
   targets_.resize(head_size);
   weights_.resize(head_stride_);
+  if (precision == Precision::bf16 && capacity_ >= kLeastBf16Size) packed_.resize(kPackedSize);
+}
+
+// Null for a layer that is too small to repay packing its factors.
+template <class T>
+T* Pass<T>::packed_for(std::size_t layer) const {
+  const bool is_large = std::min(stages_[layer].width, stages_[layer + 1].width) >= kLeastBf16Size;
+  return is_large && !packed_.empty() ? packed_.data() : nullptr;
 }
 
 template <class T>
@@ -162,7 +171,8 @@ void Pass<T>::forward(const T* parameters, std::size_t layer, Share share) {
                     .c = {preactivations + slice.first, out.stride},
                     .extent = {rows_, slice.count},
                     .depth = in.width + (layout_.shape.bias ? 1 : 0),
-                    .epilogue = {out.is_fused_relu ? Epilogue<T>::rectify : Epilogue<T>::none}});
+                    .epilogue = {out.is_fused_relu ? Epilogue<T>::rectify : Epilogue<T>::none},
+                    .packed = packed_for(layer)});
   if (is_output) return;
   if (!out.is_fused_relu) activate(parameters, layer, slice);
   if (slice.first + slice.count == out.padded) end_rows(out);
@@ -253,7 +263,8 @@ void Pass<T>::weight_gradient_rows(std::size_t layer, std::size_t first, std::si
                     .c = to,
                     .extent = {count, out.padded},
                     .depth = rows_,
-                    .accumulate = accumulate});
+                    .accumulate = accumulate,
+                    .packed = packed_for(layer)});
 }
 
 // The gradient of a layer's weights and biases.
@@ -265,7 +276,7 @@ void Pass<T>::weight_gradient(std::size_t layer, Matrix<T> gradient, bool accumu
   // The product skips only its left factor's zeros. So deltas that have more of them go on the
   // left, and the result is transposed.
   const bool has_zeros = out.is_fused_relu && !in.is_fused_relu && in.width >= kLeastSwappedWidth &&
-                         rows_ >= kBandUnits && !accumulate;
+                         rows_ >= kBandUnits && !accumulate && packed_.empty();
   if (!has_zeros) return weight_gradient_rows(layer, 0, height, gradient, accumulate);
   for (std::size_t first = 0; first < out.width; first += kBandUnits) {
     const std::size_t units = std::min(kBandUnits, out.width - first);
@@ -326,7 +337,8 @@ void Pass<T>::propagate(const Tape<T>& tape, std::size_t layer, Slice slice) {
                     .epilogue = is_blended || layer == 0 ? Epilogue<T>{}
                                 : in.is_fused_relu
                                     ? Epilogue<T>{Epilogue<T>::gate, &in.values[first]}
-                                    : Epilogue<T>{Epilogue<T>::scale, &in.derivatives[first]}});
+                                    : Epilogue<T>{Epilogue<T>::scale, &in.derivatives[first]},
+                    .packed = packed_for(layer)});
   if (!is_blended) return;
   T* amounts = tape.gradient + layout_.layers[layer - 1].blend.offset + first;
   if (!tape.accumulate) std::fill_n(amounts, count, T{0});

@@ -49,7 +49,8 @@ std::size_t block_rows(const Layout<T>& layout) {
 template <class T>
 class Pass {
  public:
-  Pass(const Layout<T>& layout, std::size_t most_rows, Use use);
+  Pass(const Layout<T>& layout, std::size_t most_rows, Use use,
+       Precision precision = Precision::f32);
 
   /// The rows in a block: as many as stay in cache, up to `most_rows`.
   std::size_t capacity() const { return capacity_; }
@@ -102,6 +103,7 @@ class Pass {
   void load_inputs(const Inputs<T>& inputs, std::size_t count, const Rows& row_at);
   void end_rows(Stage& stage);
   void activate(const T* parameters, std::size_t layer, Slice slice);
+  T* packed_for(std::size_t layer) const;
   Units<T> head();
   void weight_gradient(std::size_t layer, Matrix<T> gradient, bool accumulate);
   void transposed_weight_gradient(T* gradient, bool accumulate);
@@ -116,7 +118,8 @@ class Pass {
   std::optional<Embedder<T>> embedder_;
   Matrix<T> inputs_;  // where rows are loaded
   Dropout<T> dropout_;
-  Buffer<T> band_;  // some of a gradient, transposed
+  mutable Buffer<T> packed_;  // for products in bf16, which only one thread's pass has
+  Buffer<T> band_;            // some of a gradient, transposed
 
   // The output layer, as [outputs, head_stride_].
   std::size_t head_stride_;

@@ -16,13 +16,25 @@ namespace saltus::cpu::HWY_NAMESPACE {
 
 // A tile's sums, one row of b and one broadcast must fit in the vector registers.
 constexpr bool kHas32Registers = HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3);
-constexpr std::size_t kPanelVectors = kHas32Registers ? 3 : 2;
+constexpr std::size_t kPanelVectors = kHas32Registers ? 4 : 2;
+constexpr std::size_t kMostPanelVectors = kHas32Registers ? 4 : 3;
+constexpr std::size_t kMostBandRows = 320;  // of a and c, which then stay in L2 for all the panels
+
 constexpr std::size_t most_tile_rows(std::size_t vectors) {
-  return kHas32Registers ? 8 : std::min<std::size_t>(8, 12 / vectors);
+  return std::min<std::size_t>(8, (kHas32Registers ? 24 : 12) / vectors);
 }
 
+/// The arithmetic of a tile in full precision.
+struct Exact {
+  static constexpr int kTerms = 1;  // of the depth, in each element
+  template <class V>
+  static HWY_INLINE V add(V a, V b, V sum) {
+    return hn::MulAdd(a, b, sum);
+  }
+};
+
 /// Rows × Vectors sums of c, held in registers down the whole depth.
-template <std::size_t Rows, std::size_t Vectors, class T>
+template <class Arithmetic, std::size_t Rows, std::size_t Vectors, class T>
 class Tile {
  public:
   HWY_INLINE Tile(const Product<T>& p, std::size_t row, std::size_t column)
@@ -44,7 +56,7 @@ class Tile {
       const Vec<T> left = splat(a[r * a_row]);
 #pragma GCC unroll 16
       for (std::size_t v = 0; v < Vectors; ++v)
-        sums_[r * Vectors + v] = hn::MulAdd(left, right[v], sums_[r * Vectors + v]);
+        sums_[r * Vectors + v] = Arithmetic::add(left, right[v], sums_[r * Vectors + v]);
     }
   }
 
@@ -74,9 +86,9 @@ class Tile {
   Vec<T> sums_[Rows * Vectors];
 };
 
-template <std::size_t Rows, std::size_t Vectors, class T>
+template <class Arithmetic, std::size_t Rows, std::size_t Vectors, class T>
 HWY_INLINE void multiply_tile(const Product<T>& p, std::size_t row, std::size_t column) {
-  Tile<Rows, Vectors, T> tile(p, row, column);
+  Tile<Arithmetic, Rows, Vectors, T> tile(p, row, column);
   const T* a = p.a + row * p.a_row;
   const T* b = p.b.data + column;
 #pragma GCC unroll 2
@@ -84,7 +96,7 @@ HWY_INLINE void multiply_tile(const Product<T>& p, std::size_t row, std::size_t 
   tile.finish(p);
 }
 
-template <std::size_t Rows, std::size_t Vectors, class T>
+template <class Arithmetic, std::size_t Rows, std::size_t Vectors, class T>
 HWY_NOINLINE void multiply_tiles(const Product<T>& product, std::size_t row, std::size_t tiles,
                                  std::size_t column) {
   const Product<T> p = product;  // a copy that stores cannot alias
@@ -96,44 +108,44 @@ HWY_NOINLINE void multiply_tiles(const Product<T>& product, std::size_t row, std
     for (std::size_t k = row * share; k < std::min((row + Rows) * share, p.depth); ++k)
       __builtin_prefetch(p.b.row(k) + next, 0, 2);
 
-    multiply_tile<Rows, Vectors>(p, row, column);
+    multiply_tile<Arithmetic, Rows, Vectors>(p, row, column);
   }
 }
 
 /// Covers the rows from `row` with `tiles` tiles of nearly equal height, as a low tile has too few
 /// sums to hide the latency of a multiply-add.
-template <std::size_t Rows, std::size_t Vectors, class T>
+template <class Arithmetic, std::size_t Rows, std::size_t Vectors, class T>
 HWY_INLINE void cover_rows(const Product<T>& p, std::size_t row, std::size_t tiles,
                            std::size_t column) {
   const std::size_t left = p.extent.rows - row;
   const std::size_t tall = left - std::min(left, tiles * (Rows - 1));
-  if (tall > 0) multiply_tiles<Rows, Vectors>(p, row, tall, column);
+  if (tall > 0) multiply_tiles<Arithmetic, Rows, Vectors>(p, row, tall, column);
   if constexpr (Rows > 1) {
-    if (tall < tiles) cover_rows<Rows - 1, Vectors>(p, row + tall * Rows, tiles - tall, column);
+    if (tall < tiles)
+      cover_rows<Arithmetic, Rows - 1, Vectors>(p, row + tall * Rows, tiles - tall, column);
   }
 }
 
-/// A panel of b, Vectors wide, stays in L1 while all the rows of a pass by.
-template <std::size_t Vectors, class T>
-HWY_INLINE void multiply_panel(const Product<T>& p, std::size_t column) {
+/// A panel of b, so many `vectors` wide, stays in L1 while all the rows of a pass by.
+template <class Arithmetic, std::size_t Vectors = kMostPanelVectors, class T>
+HWY_INLINE void multiply_panel(const Product<T>& p, std::size_t column, std::size_t vectors) {
+  if constexpr (Vectors > 1) {
+    if (vectors < Vectors) return multiply_panel<Arithmetic, Vectors - 1>(p, column, vectors);
+  }
   constexpr std::size_t kRows = most_tile_rows(Vectors);
-  cover_rows<kRows, Vectors>(p, 0, (p.extent.rows + kRows - 1) / kRows, column);
+  cover_rows<Arithmetic, kRows, Vectors>(p, 0, (p.extent.rows + kRows - 1) / kRows, column);
 }
 
 template <class T>
 void multiply_panels(const Product<T>& p) {
   for (std::size_t column = 0; column < p.extent.columns;) {
     const std::size_t left = (p.extent.columns - column) / kLanes<T>;
-    std::size_t vectors = left <= 3 ? left : kPanelVectors;
+    std::size_t vectors = left <= kMostPanelVectors ? left : kPanelVectors;
     if (p.extent.rows == 1 && left >= 8) {
       vectors = 8;
-      multiply_tiles<1, 8>(p, 0, 1, column);
-    } else if (vectors == 3) {
-      multiply_panel<3>(p, column);
-    } else if (vectors == 2) {
-      multiply_panel<2>(p, column);
+      multiply_tiles<Exact, 1, 8>(p, 0, 1, column);
     } else {
-      multiply_panel<1>(p, column);
+      multiply_panel<Exact>(p, column, vectors);
     }
     column += vectors * kLanes<T>;
   }
@@ -208,19 +220,19 @@ void multiply_rows(Matrix<const T> a, Matrix<const T> b, const T* offsets, Matri
   }
 }
 
-template <class T>
+template <class Arithmetic, class T>
 double saturate(std::size_t turns) {
-  constexpr std::size_t kChains = 12;
+  constexpr std::size_t kChains = kHas32Registers ? 24 : 12;
   volatile T opaque = 0.5;  // keeps the compiler from folding the loop away
   const Vec<T> half = splat<T>(opaque);
   Vec<T> chains[kChains];
   for (Vec<T>& chain : chains) chain = splat<T>(opaque);
   for (std::size_t turn = 0; turn < turns; ++turn) {
-#pragma GCC unroll 12
-    for (Vec<T>& chain : chains) chain = hn::MulAdd(chain, half, half);
+#pragma GCC unroll 24
+    for (Vec<T>& chain : chains) chain = Arithmetic::add(half, half, chain);
   }
   for (const Vec<T>& chain : chains) opaque = hn::GetLane(chain);
-  return 2.0 * kChains * kLanes<T> * static_cast<double>(turns);
+  return 2.0 * Arithmetic::kTerms * kChains * kLanes<T> * static_cast<double>(turns);
 }
 
 }  // namespace saltus::cpu::HWY_NAMESPACE

@@ -21,7 +21,6 @@ constexpr std::size_t kMostSparseVectors = 12;
 // A slice of the depth may have one more term than this, which is never skipped. The biases so cost
 // no slice of their own.
 constexpr std::size_t kMostTerms = std::min<std::size_t>(64, 2048 / kLanes<std::uint8_t>);
-constexpr std::size_t kMostBandRows = 320;  // of a and c, which then stay in L2 for all the panels
 static_assert(kMostTerms >= kMostDepthInPlace);
 
 /// Sets bit k of a row's terms where that row of `a` is not zero.
@@ -68,7 +67,7 @@ HWY_NOINLINE void multiply_sparse_panel(const Product<T>& product, const std::ui
   const Product<T> p = product;  // a copy that stores cannot alias
   const T* b = p.b.data + column;
   for (std::size_t row = 0; row < p.extent.rows; ++row) {
-    Tile<1, Vectors, T> tile(p, row, column);
+    Tile<Exact, 1, Vectors, T> tile(p, row, column);
     const T* a = p.a + row * p.a_row;
     for (std::uint64_t left = terms[row]; left != 0; left &= left - 1) {
       const std::size_t k = std::countr_zero(left);
@@ -120,28 +119,6 @@ HWY_INLINE bool is_worth_skipping(const Product<T>& p) {
       zeros += hn::CountTrue(Tag<T>(), load(p.a + line * gap + i) == splat(T{0}));
   }
   return 3 * zeros > seen;  // a term costs about 1.5 times as much here
-}
-
-/// Whichever product is faster.
-template <class T>
-void multiply(const Product<T>& whole) {
-  constexpr std::size_t kMostDepth = 288;  // keeps a panel within L1
-  const bool skips = is_worth_skipping(whole);
-  const auto multiply_band = [skips](const Product<T>& band) HWY_ATTR {
-    if (skips) return for_each_slice(band, kMostTerms + 1, multiply_sparse_slice<T>);
-    for_each_slice(band, kMostDepth, multiply_panels<T>);
-  };
-  if (whole.extent.rows <= kMostBandRows) return multiply_band(whole);
-  const std::size_t bands = (whole.extent.rows + kMostBandRows - 1) / kMostBandRows;
-  for (std::size_t b = 0; b < bands; ++b) {
-    const std::size_t first = whole.extent.rows * b / bands;
-    Product<T> band = whole;
-    band.a += first * whole.a_row;
-    band.c.data = whole.c.row(first);
-    if (band.epilogue.operand != nullptr) band.epilogue.operand += first * whole.c.stride;
-    band.extent.rows = whole.extent.rows * (b + 1) / bands - first;
-    multiply_band(band);
-  }
 }
 
 }  // namespace saltus::cpu::HWY_NAMESPACE

@@ -1,5 +1,6 @@
 #include "engine.h"
 
+#include "base/fail.h"
 #include "cuda/learner.h"
 
 namespace saltus {
@@ -83,6 +84,12 @@ class CudaEngine final : public Engine {
 
   std::size_t jobs_at_once() const override { return multiprocessors_; }
   std::size_t rows_at_once() const override { return kRowsAtOnce; }
+
+  Precision precision_for(Precision wanted) const override {
+    if (wanted == Precision::bf16)
+      misuse("{} needs {}.", option("precision", "bf16"), option("device", "cpu"));
+    return Precision::f32;
+  }
 
  private:
   std::size_t multiprocessors_ = multiprocessor_count();

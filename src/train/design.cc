@@ -47,12 +47,14 @@ Shape shape_for(const ModelData& model, const Settings& settings) {
 }
 
 OptimizerSettings optimizer_for(const Shape& shape, const Settings& settings, std::size_t rows) {
-  OptimizerSettings optimizer{.optimizer = settings.optimizer,
-                              .momentum = settings.momentum,
-                              .nesterov = settings.nesterov,
-                              .beta2 = settings.beta2,
-                              .clip = settings.clip,
-                              .batch_size = std::min<std::size_t>(settings.batch_size, rows)};
+  OptimizerSettings optimizer{
+      .optimizer = settings.optimizer,
+      .momentum = settings.momentum,
+      .nesterov = settings.nesterov,
+      .beta2 = settings.beta2,
+      .clip = settings.clip,
+      .batch_size = std::min<std::size_t>(settings.batch_size, rows),
+      .precision = engine_of(settings.device).precision_for(settings.precision)};
   for (const Block& block : blocks_of(shape))
     optimizer.blocks.push_back(block_rates_for(block, settings));
   return optimizer;

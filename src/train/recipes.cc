@@ -43,6 +43,7 @@ Settings tuned(const TrainOptions& given, const TableShape& table, const Budget&
   s.activation = {Activation::mish};
   s.init = Init::data;
   s.blend = true;
+  s.precision = Precision::automatic;
   s.members = budget.members;
   s.calibrate = !is_regression && given.loss != Loss::squared && !(given.label_smoothing > 0);
   s.schedule = Schedule::one_cycle;
