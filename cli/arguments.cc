@@ -73,6 +73,12 @@ class Parser {
     add_activations();
     add_export();
     add_import();
+    for (CLI::App* command : app_.get_subcommands({})) {
+      if (command->get_option_no_throw("--output") != nullptr ||
+          command->get_option_no_throw("--report") != nullptr)
+        command->add_flag("--force", args_.force,
+                          "Replace a file of another kind, or the default model file");
+    }
   }
 
   std::optional<Arguments> parse(int count, char** words) {
@@ -159,7 +165,6 @@ class Parser {
                                 "train homes.csv --target price");
     app.add_option("-o,--output", args_.output, "The model file (default: FILE's stem + .saltus)")
         ->type_name("MODEL");
-    app.add_flag("--force", args_.force, "Replace the default model file");
     app.add_option("--history", args_.history_file, "Write each epoch's losses as CSV")
         ->type_name("FILE");
     take_report(app);

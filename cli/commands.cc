@@ -40,8 +40,10 @@ void run_train(Arguments& arguments) {
     throw Error(printable(path) +
                 " is already there. Pass --force to replace it, or -o to name another file.");
   }
-  check_outputs(arguments,
-                {path, arguments.history_file, arguments.report, arguments.training.checkpoint});
+  check_outputs(arguments, {{path, Content::model},
+                            {arguments.history_file, Content::history},
+                            {arguments.report, Content::report},
+                            {arguments.training.checkpoint, Content::checkpoint}});
   arguments.training.record_gradients = !arguments.report.empty();
   TrainingInput input(arguments);
   const Model model = train(input.table, arguments.training);
@@ -64,15 +66,15 @@ void run_cv(Arguments& arguments) {
 }
 
 void run_predict(Arguments& arguments) {
-  check_outputs(arguments, {arguments.output});
-  arguments.predicting.json = arguments.json;
+  check_outputs(arguments, {{arguments.output, Content::predictions}});
+  arguments.predicting.json = arguments.json || ending_of(arguments.output) == ".json";
   const std::string output = arguments.output.empty() ? "-" : arguments.output;
   warn(load_model(arguments).predict_file(arguments.file, output, arguments.predicting,
                                           arguments.reading));
 }
 
 void run_evaluate(Arguments& arguments) {
-  check_outputs(arguments, {arguments.report});
+  check_outputs(arguments, {{arguments.report, Content::report}});
   const Model model = load_model(arguments);
   const Scores scores =
       model.evaluate_file(arguments.file, arguments.predicting, arguments.reading);
@@ -89,7 +91,7 @@ void run_describe(Arguments& arguments) {
 }
 
 void run_export(Arguments& arguments) {
-  check_outputs(arguments, {arguments.output});
+  check_outputs(arguments, {{arguments.output, Content::exported}});
   std::string text = fmt::format("Wrote {}.\n", printable(arguments.output));
   for (const std::string& note : export_model(load_model(arguments), arguments.output))
     text += "  " + note + '\n';
@@ -97,7 +99,7 @@ void run_export(Arguments& arguments) {
 }
 
 void run_import(Arguments& arguments) {
-  check_outputs(arguments, {arguments.output});
+  check_outputs(arguments, {{arguments.output, Content::model}});
   import_model(arguments.file).save(arguments.output);
   if (arguments.output != "-") print(saved(arguments.output));
 }

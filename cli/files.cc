@@ -2,18 +2,6 @@
 
 namespace saltus::cli {
 
-void check_outputs(const Arguments& arguments, const std::vector<std::string>& outputs) {
-  std::vector<std::string> taken{arguments.file, arguments.model, arguments.validation_file,
-                                 arguments.weights_file};
-  for (const std::string& output : outputs) {
-    if (output.empty()) continue;
-    for (const std::string& other : taken) check_distinct(output, other);
-    if (output != arguments.training.checkpoint) check_distinct(output, arguments.training.resume);
-    check_writable(output);
-    taken.push_back(output);
-  }
-}
-
 Model load_model(const Arguments& arguments) {
   const Model model = Model::load(arguments.model);
   return arguments.predicting.threshold ? model.with_threshold(*arguments.predicting.threshold)

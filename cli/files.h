@@ -1,4 +1,4 @@
-// The files that a command names.
+// The files that a command reads.
 #pragma once
 
 #include <optional>
@@ -7,11 +7,9 @@
 
 #include "arguments.h"
 #include "console.h"
+#include "outputs.h"
 
 namespace saltus::cli {
-
-/// Before any work, so that none is lost to a bad path, and no input to an output.
-void check_outputs(const Arguments& arguments, const std::vector<std::string>& outputs);
 
 /// With any threshold that the command gives.
 Model load_model(const Arguments& arguments);

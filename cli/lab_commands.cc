@@ -32,7 +32,7 @@ void present(const Arguments& arguments, const Result& result) {
 }  // namespace
 
 void run_compare(Arguments& arguments) {
-  check_outputs(arguments, {arguments.report});
+  check_outputs(arguments, {{arguments.report, Content::report}});
   Comparison comparison =
       compare(TrainingInput(arguments).table, arguments.training, arguments.contest);
   comparison.command = train_command(arguments, comparison);
@@ -41,7 +41,7 @@ void run_compare(Arguments& arguments) {
 }
 
 void run_inspect(Arguments& arguments) {
-  check_outputs(arguments, {arguments.report});
+  check_outputs(arguments, {{arguments.report, Content::report}});
   const Model model = load_model(arguments);
   const Inspection inspection =
       arguments.file.empty()
@@ -63,7 +63,7 @@ void run_explain(Arguments& arguments) {
 }
 
 void run_activations(Arguments& arguments) {
-  check_outputs(arguments, {arguments.report});
+  check_outputs(arguments, {{arguments.report, Content::report}});
   Names names;
   for (const std::string& item : arguments.names)
     std::ranges::copy(split(item, ','), std::back_inserter(names));

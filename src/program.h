@@ -104,14 +104,15 @@ struct BothClasses {
 };
 
 // One of these three gives the prediction.
-/// centre + scale × output, as doubles.
+/// centre + scale × output, as doubles, but no less than the floor.
 struct Unscale {
   Value outputs;
-  std::vector<double> centres, scales;
+  std::vector<double> centres, scales, floors;
 };
-/// The position of the likeliest class.
+/// The position of the largest probability, times its weight if there are any.
 struct ArgMax {
   Value probabilities;
+  std::span<const double> weights;
 };
 /// The position `positive` where a probability reaches the threshold, and otherwise the other one.
 struct Threshold {
@@ -145,7 +146,7 @@ struct Program {
 
   std::vector<const SchemaColumn*> inputs;
   std::map<std::size_t, op::Value> cells;  // each input's number or code, by its schema column
-  std::vector<std::string> missing;        // a category's spellings of a missing value
+  std::vector<std::map<std::string, std::int64_t>> codes;  // of each input's known spellings
   std::vector<Operation> operations;
   op::Value row = 0;
   std::vector<op::Value> outputs;

@@ -31,7 +31,7 @@ class Cli:
     def json(self, *words):
         return json.loads(self.run(*words, "--json").stdout)
 
-    def train(self, file, *words, recipe="plain"):
+    def train(self, file, *words, recipe="standard"):
         """Trains m.saltus on the column y, and returns the summary."""
         target = [] if "--target" in words else ["--target", "y"]
         return self.json("train", file, "-o", "m.saltus", "--recipe", recipe, *target, *words)

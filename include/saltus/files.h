@@ -10,6 +10,8 @@ namespace saltus {
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 /// Throws now what writing `path` would throw later, so that no long job is lost to a typo.
 void check_writable(const std::filesystem::path& path);
+/// The first bytes of the file that writing `path` would replace; empty if there is none.
+std::string start_of_file(const std::filesystem::path& path, std::size_t bytes);
 /// Throws if writing `output` would destroy `input`, under any name.
 void check_distinct(const std::filesystem::path& output, const std::filesystem::path& input);
 /// Removes the temporary file of a write in progress. It is for the signal handler of a program

@@ -53,6 +53,7 @@ struct Inspection {
   std::optional<Scores> scores{};
   std::vector<ColumnEffect> importance{};  ///< The skill lost by shuffling each; largest first.
   std::optional<Surface> surface{};
+  std::map<std::string, Names> text{};  ///< By column, all the categories and labels that it holds.
 };
 
 Inspection inspect(const Model& model);

@@ -58,6 +58,9 @@ struct ClassScores {
 struct Scores {
   std::size_t rows = 0;
   std::optional<double> accuracy{}, log_loss{}, auc{}, rmse{}, mae{}, r2{};
+  /// The model's own loss, weighted as in training, if it has weights or a loss of its own
+  /// choosing. For Poisson it is the mean deviance. `skill` is then by this loss.
+  std::optional<double> loss{};
   std::optional<double> best_threshold{}, best_f1{};  ///< The binary threshold that maximises F1.
   /// The share of a constant guess's log loss, or squared error, that the model removes.
   std::optional<double> skill{};
@@ -76,6 +79,7 @@ void visit_scores(S& scores, Visit&& visit) {
   visit("rmse", scores.rmse);
   visit("mae", scores.mae);
   visit("r2", scores.r2);
+  visit("loss", scores.loss);
 }
 
 struct Finding {
@@ -107,6 +111,7 @@ struct Summary {
   bool task_guessed = false;
   std::size_t rows = 0;  ///< With a target.
   std::size_t rows_without_target = 0;
+  std::size_t copies = 0;  ///< Rows that repeat an earlier one, if chance does not explain them.
   std::vector<ColumnReport> ignored{};
   int epochs = 0;
   int best_epoch = 0;

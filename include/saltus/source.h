@@ -27,9 +27,12 @@ class Source {
  public:
   virtual ~Source() = default;
 
+  /// What a model reads a source for. A record of blanks is a row, except in evaluation.
+  enum class Purpose { prediction, evaluation, any };
+
   /// Goes to the first row, and returns the columns' names. With a model's `schema`, which must
-  /// outlive the reading, only the model's columns are read, and its targets only `with_targets`.
-  virtual Names start(const Schema* schema = nullptr, bool with_targets = true) = 0;
+  /// outlive the reading, only the columns that the purpose needs are read.
+  virtual Names start(const Schema* schema = nullptr, Purpose purpose = Purpose::any) = 0;
   /// The next rows, which are fewer than `rows` only at the end. `keep` has columns' positions.
   virtual Chunk next(std::size_t rows, std::span<const std::size_t> keep = {}) = 0;
 };

@@ -80,6 +80,10 @@ struct Column {
   bool declared = false;  ///< The user gave the kind, so it is never taken for an identifier.
   /// The exact size of each of `numbers`, if they are integers and some are too long for a double.
   std::vector<std::uint64_t> magnitudes{};
+  /// The unit that numbers were written with, such as "bhp". Numbers with several units have
+  /// `codes` and `categories` too, which give each row's.
+  std::string unit{};
+  std::vector<std::string> variants{};  ///< Other ways in which the categories were written.
 };
 
 Column number_column(std::string name, std::vector<double> values);

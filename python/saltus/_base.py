@@ -15,7 +15,7 @@ from saltus import _core
 from saltus._cluster import Dispatch
 from saltus._options import Path, native_options
 from saltus._report import Report
-from saltus._tables import label_text, target_names, to_table, unused
+from saltus._tables import check_aligned, label_text, target_names, to_table, unused
 from saltus._threads import lock_of, thread_count
 from saltus._values import Values, values_of
 
@@ -51,6 +51,7 @@ class Estimator(BaseEstimator):
         """
         targets = self._check_target(y)
         table, options = self._first_table(X, y, targets, sample_weight)
+        check_aligned(X_val, y_val=y_val)
         validation = None
         if X_val is not None or y_val is not None:
             kinds = {name: options.get(name) for name in ("missing", "decimal", "date_format")}
@@ -80,6 +81,7 @@ class Estimator(BaseEstimator):
         """The model's layers; with rows, also their health, its scores and each column's worth."""
         table = None
         if X is not None:
+            check_aligned(X, y=y)
             table = self._table(X)
             self._add_targets(table, self._model.targets, self._check_target(y))
         return Report(*_core.inspect(self._current(), table, self._run_options()))
@@ -138,6 +140,7 @@ class Estimator(BaseEstimator):
     def _first_table(
         self, X: Any, y: Any, targets: Values, sample_weight: Any
     ) -> tuple[_core.Table, dict[str, Any]]:
+        check_aligned(X, y=y, sample_weight=sample_weight)
         options = native_options(self)
         if "ignore" in options and self.__sklearn_is_fitted__() and hasattr(X, "columns"):
             # A column that the model has ignored need not be there when it is fitted again.
@@ -155,6 +158,7 @@ class Estimator(BaseEstimator):
         targets = self._check_target(y)
         with lock_of(self):
             if self.__sklearn_is_fitted__():
+                check_aligned(X, y=y, sample_weight=sample_weight)
                 return self._continue(X, targets, sample_weight)
             table, options = self._first_table(X, y, targets, sample_weight)
             labels = []

@@ -106,6 +106,18 @@ def add_column(table: _core.Table, name: str, values: Values, *, declared: bool)
         table.add_texts(name, texts, codes.astype(np.int32), declared)
 
 
+def check_aligned(X: Any, **others: Any) -> None:
+    """Rows go by position, which is a slip if pandas has the same labels in another order."""
+    for name, other in others.items():
+        if not (hasattr(X, "iat") and hasattr(other, "iat")) or X.index.equals(other.index):
+            continue
+        if len(X) == len(other) and set(X.index) == set(other.index):
+            raise ValueError(
+                f"{name} has the index of X, but in another order. Pass {name}.loc[X.index] to "
+                f"match rows by the index, or {name}.to_numpy() to match them by position."
+            )
+
+
 def target_names(y: Any, count: int, taken: Sequence[str]) -> list[str]:
     """The names that y came with, if it has any that X does not use."""
     names = list(getattr(y, "columns", [getattr(y, "name", None)]))

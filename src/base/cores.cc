@@ -53,8 +53,12 @@ std::optional<std::size_t> core_quota(const fs::path& root) {
     if (!fields[1].empty() && std::count(controllers.begin(), controllers.end(), "cpu") == 0)
       continue;
     for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
-      const auto quota = quota_of(root / "sys/fs/cgroup" / fields[1] / group);
-      if (quota) tightest = std::min(*quota, tightest.value_or(*quota));
+      // Version 1 may list its controllers in another order than their mount's name has.
+      for (const std::string& mount :
+           fields[1].empty() ? Names("") : Names{fields[1], "cpu,cpuacct", "cpuacct,cpu", "cpu"}) {
+        const auto quota = quota_of(root / "sys/fs/cgroup" / mount / group);
+        if (quota) tightest = std::min(*quota, tightest.value_or(*quota));
+      }
       if (group.empty()) break;
     }
   }

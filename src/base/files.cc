@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <charconv>
 #include <cstdio>
+#include <fstream>
 #include <memory>
 #include <random>
 #include <utility>
@@ -19,9 +21,20 @@ namespace fs = std::filesystem;
 
 std::atomic<const char*> pending = nullptr;
 
+// The open descriptor that a path stands for, or -1. Opening the path anew would lose its offset.
+int descriptor_named(const fs::path& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  const std::string name = path.filename().string();
+  int number = -1;
+  if (path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd")
+    std::from_chars(name.data(), name.data() + name.size(), number);
+  return number;
+}
+
 bool is_stream(const fs::path& path) {
   std::error_code ignored;
-  return path == "-" || fs::is_other(path, ignored);
+  return descriptor_named(path) >= 0 || fs::is_other(path, ignored);
 }
 
 // Writing through a link changes the file that it names, even one that is not there yet.
@@ -36,8 +49,8 @@ fs::path behind_links(fs::path path) {
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard output" : path) {
-  if (path == "-" || path == "/dev/stdout") {
-    descriptor_ = dup(STDOUT_FILENO);
+  if (descriptor_named(path) >= 0) {
+    descriptor_ = dup(descriptor_named(path));
   } else if (is_stream(path)) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
@@ -78,6 +91,12 @@ void OutputFile::commit() {
   }
   pending = nullptr;
   temporary_.clear();
+  // The new name outlasts a power cut only once its folder is synced. Not every file system can.
+  if (const int folder = open((destination_.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC);
+      folder >= 0) {
+    fsync(folder);
+    close(folder);
+  }
 }
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
@@ -94,6 +113,15 @@ void write_file(const fs::path& path, std::string_view bytes) {
 
 void check_writable(const fs::path& path) {
   if (!is_stream(path)) const OutputFile probe(path);
+}
+
+std::string start_of_file(const fs::path& path, std::size_t bytes) {
+  std::string start(bytes, '\0');
+  start.resize(
+      is_stream(path)
+          ? 0
+          : std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  return start;
 }
 
 void check_distinct(const fs::path& output, const fs::path& input) {

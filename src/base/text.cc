@@ -29,7 +29,7 @@ std::optional<std::string> mapped(std::string_view text, int options,
 }
 
 utf8proc_int32_t plain(utf8proc_int32_t point, void* /*context*/) {
-  if (point == U'\u00a0' || point == U'\u202f' || point == U'\u3000') return ' ';
+  if (utf8proc_category(point) == UTF8PROC_CATEGORY_ZS) return ' ';
   return point >= 0xff01 && point <= 0xff5e ? point - 0xff01 + '!' : point;  // full-width ASCII
 }
 
@@ -39,20 +39,32 @@ bool controls_terminal(utf8proc_int32_t point) {
   return reorders || utf8proc_category(point) == UTF8PROC_CATEGORY_CC;
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
 }  // namespace
 
 std::optional<std::string> composed(std::string_view text) {
-  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
-  if (std::all_of(text.begin(), text.end(), is_ascii)) return std::string(text);
+  if (is_ascii(text)) return std::string(text);
   return mapped(text, UTF8PROC_COMPOSE);
 }
 
 std::string fold_case(std::string_view text) {
-  return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD).value_or(std::string(text));
+  std::string result(text);
+  if (!is_ascii(text)) return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD).value_or(result);
+  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c + ' ') : c;
+  return result;
 }
 
-std::string fold_look(std::string_view text) {
-  return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD, plain).value_or(std::string(text));
+std::string fold_width(std::string_view text) {
+  std::string result(text);
+  if (!is_ascii(text)) result = trimmed(mapped(text, UTF8PROC_COMPOSE, plain).value_or(result));
+  std::ranges::replace(result, '\t', ' ');
+  result.erase(std::unique(result.begin(), result.end(),
+                           [](char a, char b) { return a == ' ' && b == ' '; }),
+               result.end());
+  return result;
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -14,8 +14,9 @@ namespace saltus {
 /// The text in Unicode form C, or nothing if it is not UTF-8.
 std::optional<std::string> composed(std::string_view text);
 std::string fold_case(std::string_view text);
-/// Also makes no-break spaces and full-width characters plain, but not the likes of ² or №.
-std::string fold_look(std::string_view text);
+/// Makes full-width characters plain, but not the likes of ² or №, and any run of spaces one space.
+std::string fold_width(std::string_view text);
+inline std::string fold_look(std::string_view text) { return fold_case(fold_width(text)); }
 /// Without the spaces, tabs, line breaks and no-break spaces at either end.
 std::string_view trimmed(std::string_view text);
 template <class Items, class More>

@@ -110,13 +110,18 @@ std::vector<Finding> findings_in_scores(const ModelData& model, const Scores* sc
          true});
   }
   if (scores == nullptr || model.target.task == Task::multilabel) return findings;
+  const bool is_balanced = model.settings.class_weight == Names("balanced");
   for (const ClassScores& one : scores->classes) {
     if (one.predicted < scores->rows || one.rows == scores->rows) continue;
     findings.push_back(
         {"one_class_only",
          fmt::format("The model only ever predicts one class, {}.", quote(one.label)),
-         "Try " + option("class_weight", "balanced") +
-             (model.target.task == Task::binary ? ", or another " + option("threshold") : "") + '.',
+         is_balanced
+             ? "Check that the columns tell the classes apart."
+             : "Try " + option("class_weight", "balanced") +
+                   (model.target.task == Task::binary ? ", or another " + option("threshold")
+                                                      : "") +
+                   '.',
          true});
   }
   return findings;

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/cores.h"
+#include "base/text.h"
 #include "diagnose/findings.h"
 #include "diagnose/groups.h"
 #include "diagnose/layers.h"
@@ -30,7 +31,7 @@ std::vector<ColumnEffect> importance_of(const Model& model, const Table& table, 
     sample.columns.push_back(take_rows(binding.column(c), rows));
     sample.columns.back().name = parts.schema.columns[c].name;
   }
-  const Labels labels = data.targets_of(rows).labels;
+  const Dataset known = data.targets_of(rows);
   const auto skill_without = [&](std::size_t first, std::size_t end, std::size_t thread) {
     const PredictOptions alone{.threads = 1,
                                .interrupted = thread == 0 ? options.interrupted : nullptr,
@@ -38,8 +39,8 @@ std::vector<ColumnEffect> importance_of(const Model& model, const Table& table, 
     Table shuffled = sample;
     for (std::size_t c = first; c < end; ++c)
       shuffled.columns[c] = take_rows(sample.columns[c], moved);
-    Scorer scorer(parts.target, parts.schema);
-    scorer.add(model.predict(shuffled, alone), labels);
+    Scorer scorer(parts);
+    scorer.add(model.predict(shuffled, alone), known.labels, known.weights);
     return scorer.finish().skill.value_or(0);
   };
   const double whole = skill_without(0, 0, 0);
@@ -109,6 +110,14 @@ Inspection inspect(const Model& model) {
   Inspection result{model, parts.networks.size()};
   for (const Network& network : parts.networks) result.parameters += network.parameters.size();
   result.inputs = parts.encoder.input_names;
+  for (const SchemaColumn& column : parts.schema.columns) {
+    if (!column.categories.empty())
+      append(result.text[column.name] = column.categories, column.variants);
+  }
+  for (const TargetColumn& target : parts.target.columns) {
+    if (!target.labels.empty())
+      result.text[parts.schema.columns[target.column].name] = target.labels;
+  }
   result.layers = outline_layers(parts.networks[0].shape);
   result.findings = findings_in_scores(parts, nullptr);
   return result;
@@ -117,22 +126,14 @@ Inspection inspect(const Model& model) {
 Inspection inspect(const Model& model, const Table& table, const PredictOptions& options) {
   Inspection result = inspect(model);
   result.scores = model.evaluate(table, options);
-  ModelData parts = model.data();
-  parts.settings.sample_weight.clear();
-  parts.settings.class_weight.clear();
+  const ModelData& parts = model.data();
   Binding binding(parts.schema, table);
-  const Labels labels = read_labels(parts.target, binding);
-  RowList known = labelled_rows(parts.target, labels);
-  const bool has_no_negatives = parts.target.has_classes() || parts.settings.loss == Loss::poisson;
-  std::erase_if(known, [&](std::size_t row) {
-    const auto cells =
-        std::span(labels).subspan(row * parts.target.columns.size(), parts.target.columns.size());
-    return has_no_negatives && *std::min_element(cells.begin(), cells.end()) < 0;
-  });
-  const Table sample = take_rows(table, some_of(known, kMostRows));
+  const Table sample =
+      take_rows(table, some_of(known_rows(parts, read_labels(parts.target, binding)), kMostRows));
+  Weighting weighting{parts.weighting.classes};
   Workers workers(thread_count(options.threads));
   Dataset data;
-  const RowList rows = data.append(parts, sample, parts.weighting, workers);
+  const RowList rows = data.append(parts, sample, weighting, workers);
   result.layers = measure_layers(parts.networks[0], objective_for(parts.settings), data.examples(),
                                  rows, workers);
   result.findings = diagnose(parts, result.layers, *result.scores, data, rows, workers);

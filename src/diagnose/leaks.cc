@@ -1,6 +1,7 @@
 #include "diagnose/leaks.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace saltus {
 namespace {
@@ -35,13 +36,14 @@ bool leaks(const ModelData& model, std::size_t f, const Dataset& data, RowSpan r
   const bool is_category = model.encoder.features[f]->kind() == "category";
   const std::size_t targets = model.target.columns.size();
   const double threshold = model.target.has_classes() ? 0.9 : 0.98;
-  std::vector<std::pair<double, double>> pairs(rows.size());
   for (std::size_t t = 0; t < std::min<std::size_t>(targets, 8); ++t) {
+    std::vector<std::pair<double, double>> pairs(rows.size());
     for (std::size_t r = 0; r < rows.size(); ++r) {
       pairs[r] = {
           key_of(model.encoder, f, is_category, &data.inputs[rows[r] * model.encoder.width()]),
           data.targets[rows[r] * targets + t]};
     }
+    std::erase_if(pairs, [](const auto& pair) { return std::isnan(pair.second); });
     if (skill_of_neighbours(model.target, pairs) >= threshold) return true;
   }
   return false;

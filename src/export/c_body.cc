@@ -211,14 +211,20 @@ class BodyWriter {
 
   void emit(const op::Unscale& u) {
     for (std::size_t t = 0; t < width(); ++t)
-      line("{} = {} + {} * (double){}[{}];", prediction(t), literal(u.centres[t]),
-           literal(u.scales[t]), name(u.outputs), t);
+      line("{} = fmax({} + {} * (double){}[{}], {});", prediction(t), literal(u.centres[t]),
+           literal(u.scales[t]), name(u.outputs), t, literal(u.floors[t]));
   }
 
   void emit(const op::ArgMax& most) {
     line("int best = 0;");
-    line("for (int i = 1; i < {0}; ++i) best = {1}[i] > {1}[best] ? i : best;",
-         program_.operations[most.probabilities].width, name(most.probabilities));
+    const std::string weights = table("class_weights", most.weights);
+    const auto score = [&](const char* index) {
+      return fmt::format(
+          fmt::runtime(most.weights.empty() ? "{0}[{2}]" : "(double){0}[{2}] * {1}[{2}]"),
+          name(most.probabilities), weights, index);
+    };
+    line("for (int i = 1; i < {}; ++i) best = {} > {} ? i : best;",
+         program_.operations[most.probabilities].width, score("i"), score("best"));
     line("out->prediction = ({})best;", type_);
   }
 

@@ -25,6 +25,10 @@ constexpr const char* kOpening =
 
 #include <math.h>
 
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || defined(_M_FP_FAST)
+#error "A missing number is NAN, which fast math cannot see. Compile this file without it."
+#endif
+
 #ifdef __GNUC__
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-function"
@@ -52,11 +56,12 @@ static inline int {}_find(const char *text, const char *const *texts, int count)
 )";
 
 constexpr const char* kFromText = R"(
-/* The text must match exactly. A null pointer is missing. */
+/* The text must be spelled as in training. A null pointer is missing. */
 static inline {type} {function}(const char *text) {{
   static const char *const texts[] = {texts};
-  const int found = text ? {inner}_find(text, texts, {all}) : {known};
-  return ({type})(found < 0 ? {known} + 1 : found < {known} ? found : {known});
+  static const int codes[] = {codes};
+  const int found = text ? {inner}_find(text, texts, {all}) : -1;
+  return ({type})(found >= 0 ? codes[found] : text ? {known} + 1 : {known});
 }}
 )";
 
@@ -128,7 +133,7 @@ class HeaderWriter {
 
   std::string texts(const std::vector<std::string>& items) {
     for (const std::string& item : items)
-      text_bytes_ += item.size() + 1 + 4;  // with a 32-bit pointer
+      text_bytes_ += item.size() + 1 + 8;  // with a 32-bit pointer and code
     return c::braced_literals(items);
   }
 
@@ -163,14 +168,19 @@ class HeaderWriter {
       }
       codes = add_enumeration(field, input.categories, {"missing", "unknown"});
       members += fmt::format("  {} {};\n", codes.type, field);
-      std::vector<std::string> known(input.categories.begin(), input.categories.end());
-      append(known, program_.missing);
+      std::vector<std::string> known;
+      std::vector<std::string> numbers;
+      for (const auto& [text, code] : program_.codes[enumerations_.size() - 1]) {
+        if (text.find('\0') != std::string::npos) continue;  // which no C string can hold
+        known.push_back(text);
+        numbers.push_back(std::to_string(code));
+      }
       if (look_ups_.empty()) look_ups_ = fmt::format(fmt::runtime(kFind), inner());
-      look_ups_ +=
-          fmt::format(fmt::runtime(kFromText), fmt::arg("type", codes.type),
-                      fmt::arg("function", global(field + "_from_text")),
-                      fmt::arg("texts", texts(known)), fmt::arg("inner", inner()),
-                      fmt::arg("all", known.size()), fmt::arg("known", input.categories.size()));
+      look_ups_ += fmt::format(fmt::runtime(kFromText), fmt::arg("type", codes.type),
+                               fmt::arg("function", global(field + "_from_text")),
+                               fmt::arg("texts", texts(known)), fmt::arg("inner", inner()),
+                               fmt::arg("codes", c::braced(numbers)), fmt::arg("all", known.size()),
+                               fmt::arg("known", input.categories.size()));
     }
     text_ += fmt::format("\ntypedef struct {{\n{}}} {}_input;\n", members, prefix_);
   }

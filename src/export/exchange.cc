@@ -17,8 +17,16 @@ std::vector<std::string> matching_notes(const Program& program) {
   if (has(Kind::date)) notes.emplace_back("Pass a date as seconds since 1970, in UTC.");
   if (has(Kind::category)) {
     notes.emplace_back(
-        "Categories must match exactly: unlike in Saltus, another letter case, Unicode form or "
-        "spacing counts as unknown.");
+        "A category must be spelled as some training row spelled it. Any other spelling counts as "
+        "unknown.");
+  }
+  for (const SchemaColumn* input : program.inputs) {
+    if (input->unit_of)
+      notes.push_back(
+          fmt::format("Pass {} as one of {}.", quote(input->name), quote_some(input->categories)));
+    if (!input->unit.empty() && !input->has_units)
+      notes.push_back(
+          fmt::format("Pass {} as a number in {}.", quote(input->name), quote(input->unit)));
   }
   return notes;
 }

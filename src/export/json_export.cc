@@ -39,6 +39,7 @@ Ordered input_json(const Feature& feature, const SchemaColumn& column) {
   }
   if (column.high < std::numeric_limits<double>::max())
     json.update({{"low", column.low}, {"high", column.high}});
+  if (!column.unit.empty()) json["unit"] = column.unit;
   if (!column.format.empty()) json["format"] = column.format;
   return json;
 }
@@ -81,6 +82,8 @@ Export export_json(const Model& model) {
     fail("JSON holds one network without embeddings. Train with {}, or export to .onnx or .h.",
          option("recipe", "plain"));
   }
+  if (std::ranges::any_of(parts.schema.columns, &SchemaColumn::has_units))
+    fail("JSON cannot hold a column with several units. Export to .onnx or .h.");
   Ordered json = {{"task", target.task}, {"scaling", parts.encoder.scaling}};
   if (target.task == Task::binary) json["positive"] = model.labels()[target.positive];
   if (has_threshold(target.task)) json["threshold"] = target.threshold;
@@ -95,6 +98,8 @@ Export export_json(const Model& model) {
     entry.update(target.has_classes()
                      ? Ordered{{"labels", column.labels}, {"numeric", column.has_numeric_labels}}
                      : Ordered{{"centre", column.centre}, {"scale", column.scale}});
+    if (column.floor) entry["floor"] = *column.floor;
+    if (!target.decision_weights.empty()) entry["class_weights"] = target.decision_weights;
     json["targets"].push_back(entry);
   }
   json["leaky_slope"] = network.shape.leaky_slope;

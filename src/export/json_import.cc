@@ -156,8 +156,9 @@ class Importer {
       fields["shares"] = shares;
       return fields;
     }
-    node.allow(
-        {"name", "centre", "gain", "fill", "flags_missing", "low", "high", "periods", "format"});
+    node.allow({"name", "centre", "gain", "fill", "flags_missing", "low", "high", "periods",
+                "format", "unit"});
+    node.read("unit", column.unit);
     const auto periods = node.value_or("periods", std::vector<double>());
     if (std::ranges::any_of(periods, [](double p) { return p < 1; }))
       node["periods"].reject("must be seconds, of 1 or more");
@@ -180,16 +181,20 @@ class Importer {
     target.column = add_column(node["name"], has_classes ? Kind::category : Kind::number);
     model_.schema.columns[target.column].is_target = true;
     if (!has_classes) {
-      node.allow({"name", "centre", "scale"});
+      node.allow({"name", "centre", "scale", "floor"});
+      node.read("floor", target.floor);
       node.read("centre", target.centre);
       return node.read("scale", target.scale);
     }
-    node.allow({"name", "labels", "numeric"});
+    node.allow({"name", "labels", "numeric", "class_weights"});
+    node.read("class_weights", model_.target.decision_weights);
     node.read("numeric", target.has_numeric_labels);
     target.labels = node["labels"].distinct_texts();
     const std::size_t most = model_.target.task == Task::multiclass ? limits::kClasses : 2;
     if (target.labels.size() < 2 || target.labels.size() > most)
       node["labels"].reject("has too few or too many for the task");
+    if (node.has("class_weights") && model_.target.decision_weights.size() != target.labels.size())
+      node["class_weights"].reject("must have one number for each label");
   }
 
   void finish_target(const Node& root) {

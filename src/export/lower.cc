@@ -3,11 +3,29 @@
 #include "model/model_data.h"
 #include "program.h"
 #include "table/cells.h"
+#include "table/lookup.h"
 
 namespace saltus {
 namespace {
 
 using op::Value;
+
+// The categories, their variants in training, and the spellings of a missing value.
+std::map<std::string, std::int64_t> codes_of(const SchemaColumn& column, const CellRules& rules) {
+  std::map<std::string, std::int64_t> codes;
+  if (column.kind != Kind::category) return codes;
+  for (const std::string& category : column.categories)
+    codes.emplace(category, &category - column.categories.data());
+  std::vector<std::string> others(missing_spellings().begin(), missing_spellings().end());
+  append(others, rules.missing_texts());
+  append(others, column.variants);
+  const std::vector<std::int32_t> matches = match_spellings(others, column.categories, rules);
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    if (matches[i] != kUnknownCode)
+      codes.emplace(others[i], matches[i] < 0 ? std::ssize(column.categories) : matches[i]);
+  }
+  return codes;
+}
 
 Value add_embedding(Program& p, const Network& network) {
   const Embedding& embedding = *network.shape.embedding;
@@ -51,16 +69,15 @@ Value add_network(Program& p, const Network& network) {
 
 }  // namespace
 
-Program::Program(const Schema& schema)
-    : missing(missing_spellings().begin(), missing_spellings().end()) {
+Program::Program(const Schema& schema) {
   const CellRules rules(schema.reading);
-  append(missing, rules.missing_texts());
   for (const std::size_t c : schema.inputs()) {
     const Kind kind = schema.columns[c].kind;
     const auto markers = kind == Kind::number ? rules.missing_numbers() : std::vector<double>();
     cells[c] = kind == Kind::category ? add(op::ReadCode{inputs.size()})
                                       : add(op::ReadNumber{inputs.size(), markers});
     inputs.push_back(&schema.columns[c]);
+    codes.push_back(codes_of(schema.columns[c], rules));
   }
 }
 

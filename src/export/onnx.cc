@@ -115,6 +115,14 @@ class OnnxWriter {
                  program_.inputs[index]->kind == Kind::category ? Type::string : Type::float64);
   }
 
+  // ONNX Runtime drops the addition of a lone constant that is zero as a float, so a tiny one is
+  // added at a larger scale.
+  Term<double> shifted(const Term<double>& x, const std::vector<double>& by) {
+    if (by.size() > 1 || by[0] == 0 || std::abs(by[0]) > 1e-30)
+      return x.apply("Add", {graph_.doubles(by)});
+    return (x * (1 / by[0]) + 1.0) * by[0];
+  }
+
   std::string emit(const op::ReadNumber& read) {
     std::string number = column(names_[read.input]);
     for (const double stand_in : read.markers) {
@@ -136,7 +144,8 @@ class OnnxWriter {
   }
 
   std::string emit(const op::Standardise& s) {
-    const Term<double> z = ((precise(s.number) + -s.centre) * s.gain).clip(-s.limit, s.limit);
+    const Term<double> z =
+        (shifted(precise(s.number), {-s.centre}) * s.gain).clip(-s.limit, s.limit);
     return (s.squashes ? z / (z * z * (1.0 / 9) + 1.0).apply("Sqrt") : z).to_float().name;
   }
 
@@ -169,13 +178,9 @@ class OnnxWriter {
 
   std::string emit(const op::ReadCode& read) {
     const std::vector<std::string>& categories = program_.inputs[read.input]->categories;
-    std::map<std::string, std::int64_t> codes;
-    for (const std::string& category : categories)
-      codes.emplace(category, &category - categories.data());
-    for (const std::string& spelling : program_.missing) codes.emplace(spelling, categories.size());
     std::vector<std::string> keys;
     Ints numbers;
-    for (const auto& [key, number] : codes) {
+    for (const auto& [key, number] : program_.codes[read.input]) {
       keys.push_back(key);
       numbers.push_back(number);
     }
@@ -277,14 +282,17 @@ class OnnxWriter {
   }
 
   std::string emit(const op::Unscale& u) {
-    return widened(u.outputs)
-        .apply("Mul", {graph_.doubles(u.scales)})
-        .apply("Add", {graph_.doubles(u.centres)})
+    return shifted(widened(u.outputs).apply("Mul", {graph_.doubles(u.scales)}), u.centres)
+        .apply("Max", {graph_.doubles(u.floors)})
         .name;
   }
 
   std::string emit(const op::ArgMax& most) {
-    return single(most.probabilities).apply("ArgMax", {}, {{"axis", 1}}).name;
+    const std::string scores =
+        most.weights.empty()
+            ? values_[most.probabilities]
+            : widened(most.probabilities).apply("Mul", {graph_.doubles(most.weights)}).name;
+    return graph_.node("ArgMax", {scores}, {{"axis", 1}});
   }
 
   std::string emit(const op::Threshold& t) {

@@ -5,14 +5,16 @@
 #include "base/fail.h"
 #include "features/kinds.h"
 #include "table/cells.h"
+#include "table/lookup.h"
 
 namespace saltus {
 namespace {
 
-// Few categories are all kept; of many, the commonest of those seen three times.
+// A category that only one row has is never kept, as the model would then hold that row's text. Of
+// many categories, the commonest of those seen three times are kept.
 std::vector<std::size_t> kept_categories(const Column& column, const ColumnSample& sample,
                                          std::size_t most) {
-  const std::size_t least = sample.distinct_categories <= 20 || column.declared ? 1 : 3;
+  const std::size_t least = sample.distinct_categories <= 20 || column.declared ? 2 : 3;
   std::vector<std::size_t> kept;
   for (std::size_t c = 0; c < sample.counts.size(); ++c) {
     if (sample.counts[c] >= least) kept.push_back(c);
@@ -24,6 +26,16 @@ std::vector<std::size_t> kept_categories(const Column& column, const ColumnSampl
   std::ranges::sort(
       kept, sorts_before, [&](std::size_t c) -> auto& { return column.categories[c]; });
   return kept;
+}
+
+std::vector<std::string> known_variants(const Column& column,
+                                        const std::vector<std::string>& categories) {
+  const std::vector<std::int32_t> codes = match_spellings(column.variants, categories, {});
+  std::vector<std::string> variants;
+  for (std::size_t v = 0; v < codes.size(); ++v) {
+    if (codes[v] != kUnknownCode) variants.push_back(column.variants[v]);
+  }
+  return variants;
 }
 
 class CategoryFeature final : public Feature {
@@ -49,6 +61,7 @@ class CategoryFeature final : public Feature {
       shares.push_back(static_cast<float>(sample.counts[c]) / rows);
     }
     if (shares.empty()) return nullptr;
+    seen.variants = known_variants(column, seen.categories);
     if (sample.missing > 0) shares.push_back(static_cast<float>(sample.missing) / rows);
     if (embeds && seen.categories.size() > kMostOneHotBesideEmbeddings) shares.clear();
     return std::make_shared<CategoryFeature>(seen.categories.size(), std::move(shares));

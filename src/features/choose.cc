@@ -1,6 +1,7 @@
 #include "features/choose.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/fail.h"
 #include "features/kinds.h"
@@ -28,15 +29,17 @@ Candidate examine(const Table& table, std::size_t index, RowSpan rows,
   if (column.kind == Kind::category && !result.reason.empty()) return result;
 
   std::tie(seen.low, seen.high) = std::tie(sample.low, sample.high);
+  if (const double step = rounding_step(sample.high / 2 - sample.low / 2, 2);
+      sample.low < sample.high && sample.high - sample.low < 1e300)
+    std::tie(seen.low, seen.high) =
+        std::pair(std::floor(sample.low / step) * step, std::ceil(sample.high / step) * step);
   for (const FeatureKind* kind : kFeatureKinds) {
     const std::shared_ptr<Feature> feature = kind->fit({index, column, sample, settings, seen});
     if (feature == nullptr) continue;
     feature->columns = {index};
     result.features.push_back(feature);
   }
-  if (result.features.empty())
-    result.reason =
-        "no value comes three times; keep it with " + option("category", shell_word(column.name));
+  if (result.features.empty()) result.reason = "no value comes often enough to learn from";
   return result;
 }
 
@@ -57,10 +60,15 @@ Encoder fit_encoder(const Table& table, const std::vector<std::size_t>& candidat
     auto& [features, reason, missing, doubts] = all[c];
     SchemaColumn& column = schema.columns[c];
     append(summary.warnings, doubts);
-    if (has_better && !reason.empty()) features.clear();
+    if ((has_better && !reason.empty()) ||
+        (column.unit_of && !schema.columns[*column.unit_of].is_input()))
+      features.clear();
     if (!features.empty() || column.is_target) continue;
     // Prediction must not ask for a column that the model does not use.
-    column = {.name = column.name, .format = column.format, .is_weight = column.is_weight};
+    column = {.name = column.name,
+              .format = column.format,
+              .is_weight = column.is_weight,
+              .unit_of = column.unit_of};
     if (!reason.empty()) ignored.push_back({column.name, Kind::ignored, missing, reason});
   }
   Features features;

@@ -26,6 +26,8 @@ NumberFeature::NumberFeature(const FitColumn& given) : flags_missing_(given.samp
     centre = quantile_of(sorted, 0.5);
     spread = quantile_of(sorted, 0.75) - quantile_of(sorted, 0.25);
     if (spread == 0) spread = sample.high / 2 - sample.low / 2;
+    if (const double step = rounding_step(spread, 2); spread > 0)
+      centre = std::round(centre / step) * step;
   }
   if (spread == 0 && settings.keep_constant) spread = std::max(std::abs(centre), 1.0);
   seen.typical = fill_ = centre;
@@ -33,24 +35,33 @@ NumberFeature::NumberFeature(const FitColumn& given) : flags_missing_(given.samp
 }
 
 // A rank is the mean of a value's quantile and its place among the distinct values, so that both
-// a very common value and a rare one stay distinct from their neighbours.
+// a very common value and a rare one stay distinct from their neighbours. A value that only one
+// row has must not be in the model, so its knot lies between it and the next value.
 void NumberFeature::fit_ranks(std::span<const double> sorted, std::size_t most_knots) {
   std::vector<double> values;
   std::vector<double> quantiles;
+  std::vector<bool> is_lone;
   for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
     while (end < sorted.size() && sorted[end] - sorted[first] <= 1e-300) ++end;
     values.push_back(sorted[first]);
+    is_lone.push_back(end == first + 1);
     quantiles.push_back(static_cast<double>(first + end) / 2 / static_cast<double>(sorted.size()));
   }
   if (values.size() <= 2 || most_knots == 0) return;
+  const auto rank_at = [&](std::size_t i) {
+    return (quantiles[i] + static_cast<double>(i) / static_cast<double>(values.size() - 1)) / 2;
+  };
   double due = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const double rank =
-        (quantiles[i] + static_cast<double>(i) / static_cast<double>(values.size() - 1)) / 2;
-    if (values.size() > most_knots && rank < due && i + 1 < values.size()) continue;
-    knots_.push_back(values[i]);
-    ranks_.push_back(static_cast<float>((2 * rank - 1) * Embedding::kRankLimit));
-    due = rank + 1 / static_cast<double>(most_knots);
+    const bool is_last = i + 1 == values.size();
+    if (values.size() > most_knots && rank_at(i) < due && !is_last) continue;
+    const std::size_t other = !is_lone[i] ? i : is_last ? i - 1 : i + 1;
+    const double knot = std::lerp(values[i], values[other], 0.4);
+    if (!knots_.empty() && knot <= knots_.back()) continue;
+    knots_.push_back(knot);
+    ranks_.push_back(static_cast<float>((2 * std::lerp(rank_at(i), rank_at(other), 0.4) - 1) *
+                                        Embedding::kRankLimit));
+    due = rank_at(i) + 1 / static_cast<double>(most_knots);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "features/target.h"
 #include "table/cast.h"
 #include "table/cells.h"
+#include "table/extremes.h"
 #include "table/lookup.h"
 
 namespace saltus {
@@ -41,6 +42,39 @@ bool is_flag(const Column& column) {
   return std::all_of(values.begin(), values.end(), [](double v) { return v == 0 || v == 1; });
 }
 
+// Whole numbers from 0 or 1 that get steadily rarer after their commonest, until they all but end.
+bool are_counts(const Column& column, const std::set<double>& values) {
+  const double first = *values.begin();
+  if (first < 0 || first > 1 || *values.rbegin() > 100 || values.size() < (first == 0 ? 4 : 6))
+    return false;
+  std::vector<double> counts(static_cast<std::size_t>(*values.rbegin()) + 1);
+  for (std::size_t row = 0; row < column.numbers.size(); ++row) {
+    if (!std::isnan(column.numbers[row])) ++counts[static_cast<std::size_t>(column.numbers[row])];
+  }
+  const auto mode = std::ranges::max_element(counts);
+  const auto rises = [](double a, double b) { return b > a + 2 * std::sqrt(a) + 2; };
+  return counts.end() - mode >= 4 && counts.back() * 20 <= *mode &&
+         std::adjacent_find(mode, counts.end(), rises) == counts.end();
+}
+
+// Throws at a value that lies far from the rest, unless the user has called it missing.
+std::vector<double> placeholders_in(const Table& table, const Column& column) {
+  const CellRules rules(table.origin.reading);
+  std::vector<double> found;
+  while (const auto extreme = find_extreme(column.numbers, found)) {
+    const auto is_marker = [&](double marker) {
+      return static_cast<float>(marker) == static_cast<float>(extreme->value);
+    };
+    if (std::ranges::none_of(rules.missing_numbers(), is_marker)) {
+      fail("{} If it is a slip or means missing, pass {} {}. If it is real, pass {}.",
+           extreme->text(table, column), option("missing"), extreme->value,
+           option("keep_extremes"));
+    }
+    found.push_back(extreme->value);
+  }
+  return found;
+}
+
 Task guess_task(const Table& table, const std::vector<std::size_t>& columns,
                 const TrainOptions& options) {
   const Loss loss = options.loss.value_or(Loss::squared);
@@ -58,7 +92,11 @@ Task guess_task(const Table& table, const std::vector<std::size_t>& columns,
   const bool all_whole =
       std::all_of(values.begin(), values.end(), [](double v) { return v == std::floor(v); });
   const bool repeats = values.size() * 3 <= table.rows || is_flag(column);
-  const bool are_codes = all_whole && repeats && values.size() <= kMostCodes;
+  // Ranges and the like, such as "11-20", are the names of classes.
+  const bool are_names = std::ranges::any_of(
+      column.spellings, [](const auto& entry) { return !parse_any_number(entry.second); });
+  const bool are_codes = repeats && values.size() <= kMostCodes &&
+                         (are_names || (all_whole && !are_counts(column, values)));
   return are_codes && (values.size() > 1 || is_flag(column)) ? Task::multiclass : Task::regression;
 }
 
@@ -72,6 +110,12 @@ std::vector<std::string> labels_of(const Table& table, const Column& column,
   }
   std::vector<std::string> labels = declared;
   if (labels.empty()) {
+    if (is_text && !column.declared && std::ranges::count(column.categories, "NA") > 0) {
+      fail(
+          "the target {} holds NA, which may be a label or missing. Pass {} if it is a label, or "
+          "{}.",
+          quote(column.name), option("category", shell_word(column.name)), option("missing", "NA"));
+    }
     const Column text = is_text ? column : cast(column, Kind::category);
     std::vector<bool> is_seen(text.categories.size());
     for (std::size_t row = 0; row < table.rows; ++row) {
@@ -126,6 +170,10 @@ Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
     const Column& column = table.columns[c];
     if (column.kind == Kind::ignored)
       misuse("the target {} cannot be ignored.", quote(column.name));
+    if (column.kind == Kind::number && !column.codes.empty()) {
+      fail("the target {} mixes {}. Write it in one unit, or pass {}.", quote(column.name),
+           quote_some(column.categories), option("category", shell_word(column.name)));
+    }
     if (ColumnSample(table, column, all_rows(table.rows)).present == 0) {
       fail("{}: the target {} is missing in every row.", table.origin.name, quote(column.name));
     }
@@ -138,6 +186,10 @@ Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
   }
   for (const std::size_t c : columns) {
     TargetColumn& entry = target.columns.emplace_back(TargetColumn{c});
+    const bool is_quantity =
+        table.columns[c].kind == Kind::number && (!target.has_classes() || !options.task);
+    if (is_quantity && options.keep_extremes != true)
+      entry.placeholders = placeholders_in(table, table.columns[c]);
     if (!target.has_classes()) continue;
     entry.has_numeric_labels = table.columns[c].kind == Kind::number;
     entry.labels = labels_of(table, table.columns[c], declared);

@@ -76,6 +76,10 @@ Moments moments_of(std::span<const double> values) {
   return {mean * unit, std::sqrt(squares / count) * unit};
 }
 
+double rounding_step(double width, int digits) {
+  return std::pow(10, std::clamp(std::floor(std::log10(width)) + 1 - digits, -300.0, 300.0));
+}
+
 std::vector<double> sorted_sample(std::span<const double> values, std::size_t most) {
   std::vector<double> sample(std::min(values.size(), most));
   Random random(0);  // a fixed step could fall in with a cycle in the rows

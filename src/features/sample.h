@@ -32,6 +32,10 @@ struct Moments {
 
 /// Right at any scale that a double holds.
 Moments moments_of(std::span<const double> values);
+/// The power of ten that gives a `width` so many digits. A statistic is rounded to it so that it is
+/// not one row's exact number.
+double rounding_step(double width, int digits);
+
 /// The values in order; of more than `most`, only so many, evenly spread.
 std::vector<double> sorted_sample(std::span<const double> values, std::size_t most);
 double quantile_of(std::span<const double> sorted, double share);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "base/cores.h"
 #include "base/fail.h"
@@ -30,6 +29,16 @@ bool is_identifier_name(const std::string& name) {
          folded == "row" || folded == "rownames" || folded == "#";
 }
 
+// A running number with such a name counts time, which is an input.
+bool is_time_name(const std::string& name) {
+  const std::string folded = fold_case(name);
+  const auto has = [&](const char* word) { return folded.find(word) != std::string::npos; };
+  return folded == "t" ||
+         std::ranges::any_of(std::array{"day", "week", "month", "year", "quarter", "hour", "minute",
+                                        "second", "time", "period", "step"},
+                             has);
+}
+
 // A repeat among the first rows shows cheaply that a column is no identifier.
 bool repeats_early(const Table& table, const Column& column) {
   std::vector<double> first =
@@ -42,6 +51,7 @@ bool numbers_rows(const Table& table, const Column& column) {
   const bool is_bare_array = !table.origin.has_header && table.origin.lines.empty();
   if (is_bare_array || (repeats_early(table, column) && !is_index_name(table, column)))
     return false;
+  if (is_time_name(column.name) && !is_identifier_name(column.name)) return false;
   for (std::size_t row = 0; row < table.rows; ++row) {
     if (column.numbers[row] != std::floor(column.numbers[row])) return false;  // or missing
   }
@@ -78,40 +88,17 @@ std::string stand_in_warning(const Column& column, const ColumnSample& sample, d
       quote(column.name), counted(count, "cell"), end, option("missing"));
 }
 
-std::string twin_warning(const Column& column) {
-  std::map<std::string, const std::string*> by_fold;
-  for (const std::string& category : column.categories) {
-    const auto [entry, is_new] = by_fold.emplace(fold_look(category), &category);
-    if (is_new) continue;
-    return fmt::format("column {} has both {} and {}, which are kept apart.", quote(column.name),
-                       quote(*entry->second), quote(category));
-  }
-  return "";
-}
-
-std::string unit_warning(const Column& column) {
-  const auto unit_of = [](const std::string& text) {
-    const std::size_t end = text.find_last_of("0123456789") + 1;
-    return parse_any_number(text.substr(0, end)) ? text.substr(end) : "";
-  };
-  if (column.categories.size() < 3) return "";
-  const std::string unit = unit_of(column.categories[0]);
-  const auto has_unit = [&](const std::string& text) { return unit_of(text) == unit; };
-  if (unit.empty() || !std::all_of(column.categories.begin(), column.categories.end(), has_unit))
-    return "";
-  return fmt::format(
-      "column {} is read as text, because of the unit in cells like {}. Remove the "
-      "unit to use the numbers.",
-      quote(column.name), quote(column.categories[0]));
-}
-
 std::string detail_of(const Column& column, const ColumnSample& sample) {
   if (column.kind == Kind::category) {
     return fmt::format("{}: {}", counted(sample.distinct_categories, "value"),
                        quote_some(column.categories, 4));
   }
   if (column.kind == Kind::number) {
-    return fmt::format("{:.6g} to {:.6g}{}", sample.low, sample.high,
+    const std::string units = !column.codes.empty()
+                                  ? ", each with one of " + quote_some(column.categories, 4)
+                              : column.unit.empty() ? ""
+                                                    : ", in " + quote(column.unit);
+    return fmt::format("{:.6g} to {:.6g}{}{}", sample.low, sample.high, units,
                        column.format == "," ? ", with a decimal comma" : "");
   }
   if (column.format == kTimeOfDay) return "times of day";
@@ -151,8 +138,6 @@ std::vector<std::string> doubts_about(const Column& column, const ColumnSample& 
   if (column.kind == Kind::number) {
     doubts = {stand_in_warning(column, sample, sample.low),
               stand_in_warning(column, sample, sample.high)};
-  } else if (column.kind == Kind::category) {
-    doubts = {column.categories.size() <= 10'000 ? twin_warning(column) : "", unit_warning(column)};
   }
   std::erase(doubts, "");
   return doubts;

@@ -12,7 +12,7 @@ namespace saltus {
 std::string why_uninformative(const Column& column, const ColumnSample& sample);
 /// Why the column only tells the rows apart (a row number, an identifier or free text), or "".
 std::string why_identifier(const Table& table, const Column& column);
-/// Likely stand-ins for missing, categories that differ only in case, and numbers with units.
+/// Numbers that may stand for missing.
 std::vector<std::string> doubts_about(const Column& column, const ColumnSample& sample);
 
 }  // namespace saltus

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/fail.h"
 #include "features/sample.h"
@@ -12,7 +13,8 @@ namespace saltus {
 namespace {
 
 // Makes the outputs sum to 1 in double too, and returns the likeliest class.
-int decode_classes(std::span<const float> outputs, double* probabilities) {
+int decode_classes(std::span<const float> outputs, const std::vector<double>& weights,
+                   double* probabilities) {
   double total = 0;
   int likeliest = 0;  // found with no branch, as the classes cannot be predicted
   float most = outputs[0];
@@ -22,6 +24,10 @@ int decode_classes(std::span<const float> outputs, double* probabilities) {
     most = std::max(most, outputs[c]);
   }
   for (std::size_t c = 0; c < outputs.size(); ++c) probabilities[c] = outputs[c] / total;
+  if (weights.empty()) return likeliest;
+  for (int c = 0; c < std::ssize(outputs); ++c) {
+    if (outputs[c] * weights[c] > outputs[likeliest] * weights[likeliest]) likeliest = c;
+  }
   return likeliest;
 }
 
@@ -41,6 +47,8 @@ Labels read_labels(const Target& target, Binding& binding) {
         cell = code == kMissingCode ? NAN : code < 0 ? kUnknownLabel : code;
       } else if (cell = column.numbers[row]; std::isinf(cell)) {
         fail_on_infinity(table, column, row);
+      } else if (std::ranges::count(target.columns[t].placeholders, cell) > 0) {
+        cell = NAN;
       }
     }
   }
@@ -53,16 +61,17 @@ RowList labelled_rows(const Target& target, const Labels& labels) {
   const auto is_missing = [](double value) { return std::isnan(value); };
   if (std::ranges::none_of(labels, is_missing)) return rows;
   std::erase_if(rows, [&](std::size_t row) {
-    return std::ranges::any_of(std::span(labels).subspan(row * width, width), is_missing);
+    return std::ranges::all_of(std::span(labels).subspan(row * width, width), is_missing);
   });
   return rows;
 }
 
 void fit_target_scale(Target& target, const Labels& labels, RowSpan rows, bool are_counts) {
-  std::vector<double> values(rows.size());
   for (std::size_t t = 0; t < target.columns.size(); ++t) {
+    std::vector<double> values(rows.size());
     for (std::size_t r = 0; r < rows.size(); ++r)
       values[r] = labels[rows[r] * target.columns.size() + t];
+    std::erase_if(values, [](double value) { return std::isnan(value); });
     const Moments moments = moments_of(values);
     target.columns[t].centre = are_counts ? 0 : moments.mean;
     target.columns[t].scale = are_counts ? moments.mean : moments.deviation;
@@ -75,7 +84,9 @@ std::vector<float> encode_labels(const Target& target, const Labels& labels) {
   for (std::size_t t = 0; t < width; ++t) {
     const TargetColumn& column = target.columns[t];
     for (std::size_t i = t; i < labels.size(); i += width) {
-      if (has_threshold(target.task)) {
+      if (std::isnan(labels[i])) {
+        encoded[i] = NAN;
+      } else if (has_threshold(target.task)) {
         encoded[i] = static_cast<float>(labels[i] == static_cast<double>(target.positive));
       } else if (column.scale > 0) {
         encoded[i] = static_cast<float>((labels[i] - column.centre) / column.scale);
@@ -100,12 +111,15 @@ void decode(const Target& target, std::span<const float> outputs, double thresho
   double* probabilities = result.probabilities.data() + first * result.classes;
   if (target.task == Task::regression) {
     for (std::size_t t = 0; t < width; ++t) {
+      const TargetColumn& column = target.columns[t];
       for (std::size_t i = t; i < outputs.size(); i += width)
-        values[i] = target.columns[t].centre + target.columns[t].scale * outputs[i];
+        values[i] =
+            std::max(column.centre + column.scale * outputs[i], column.floor.value_or(-INFINITY));
     }
   } else if (target.task == Task::multiclass) {
     for (std::size_t i = 0; i < outputs.size(); i += width)
-      *values++ = decode_classes(outputs.subspan(i, width), probabilities + i);
+      *values++ =
+          decode_classes(outputs.subspan(i, width), target.decision_weights, probabilities + i);
   } else {
     const std::size_t positive = target.positive;
     for (std::size_t i = 0; i < outputs.size(); ++i)
@@ -126,17 +140,18 @@ Predictions decode(const Target& target, std::span<const float> outputs) {
 
 void Target::lower(Program& program, op::Value outputs) const {
   if (task == Task::regression) {
-    op::Unscale unscale{outputs, {}, {}};
+    op::Unscale unscale{outputs, {}, {}, {}};
     for (const TargetColumn& column : columns) {
       unscale.centres.push_back(column.centre);
       unscale.scales.push_back(column.scale);
+      unscale.floors.push_back(column.floor.value_or(std::numeric_limits<double>::lowest()));
     }
     program.prediction = program.add(unscale, columns.size());
     return;
   }
   program.prediction =
       task == Task::multiclass
-          ? program.add(op::ArgMax{outputs})
+          ? program.add(op::ArgMax{outputs, decision_weights})
           : program.add(op::Threshold{outputs, threshold, positive}, columns.size());
   program.probabilities =
       task == Task::binary ? program.add(op::BothClasses{outputs, positive}, 2) : outputs;

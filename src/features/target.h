@@ -19,6 +19,8 @@ struct TargetColumn {
   double centre = 0;  // a regression's value is centre + scale × output
   double scale = 1;
   bool has_numeric_labels = false;
+  std::optional<double> floor{};       // no prediction is below it
+  std::vector<double> placeholders{};  // values that mean missing
 };
 
 struct Target {
@@ -26,6 +28,9 @@ struct Target {
   std::vector<TargetColumn> columns{};
   std::size_t positive = 1;  // the label whose probability a sigmoid gives
   double threshold = 0.5;
+  /// If the class weights move the decision and not the loss, each class's. A multiclass prediction
+  /// then has the largest probability × weight.
+  std::vector<double> decision_weights{};
 
   bool has_classes() const { return task != Task::regression; }
   std::size_t outputs() const {
@@ -46,7 +51,7 @@ constexpr double kUnknownLabel = -1;
 Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
                    const TrainOptions& options, const Names& declared);
 Labels read_labels(const Target& target, Binding& binding);
-/// The rows in which no target is missing.
+/// The rows in which some target is given.
 RowList labelled_rows(const Target& target, const Labels& labels);
 /// Standardises a regression's targets. Counts are only divided by their mean, to stay positive.
 void fit_target_scale(Target& target, const Labels& labels, RowSpan rows, bool are_counts);

@@ -47,7 +47,10 @@ SALTUS_FORMULA Point<V> output_loss(const Objective& objective, V sum, Point<V> 
     loss = distance(objective, output.value, target);
     loss.slope = loss.slope * output.slope;
   }
-  return {poisoned(loss.value, sum), loss.slope};
+  const auto is_given =
+      target == target;  // NOLINT(misc-redundant-expression): NaN is a blank target
+  return {poisoned(IfThenElseZero(is_given, loss.value), sum),
+          IfThenElseZero(is_given, loss.slope)};
 }
 
 /// The probability that a softmax aims at for class `output`.

@@ -75,20 +75,37 @@ std::vector<double> balanced_weights(std::size_t classes, const Labels& labels, 
   return factors;
 }
 
-// Nothing if every row's weight is 1.
+std::vector<double> class_weights(const ModelData& model, const Labels& labels, RowSpan rows,
+                                  const std::vector<double>& weights) {
+  const Names& given = model.settings.class_weight;
+  return given == Names("balanced")
+             ? balanced_weights(model.target.classes(), labels, rows, weights)
+             : listed_class_weights(model.target.columns[0].labels, given);
+}
+
+}  // namespace
+
+void weigh_decisions(ModelData& model, const Table& table, const Labels& labels, RowSpan rows) {
+  Target& target = model.target;
+  const std::vector<double>& weights = target.decision_weights =
+      class_weights(model, labels, rows, sample_weights(table, rows, model.settings.sample_weight));
+  if (std::ranges::max(weights) == 0)
+    misuse("{} needs some class with a weight above 0.", option("class_weight"));
+  if (target.task == Task::binary && !model.given.threshold)
+    target.threshold = weights[1 - target.positive] / (weights[0] + weights[1]);
+}
+
 std::vector<float> row_weights(const Table& table, const ModelData& model, const Labels& labels,
                                RowSpan rows, Weighting& weighting) {
-  const Names& by_class = model.settings.class_weight;
+  const Names by_class =
+      model.target.decision_weights.empty() ? model.settings.class_weight : Names();
   if (model.settings.sample_weight.empty() && by_class.empty()) {
     weighting.scale = 1;
     return {};
   }
   std::vector<double> weights = sample_weights(table, rows, model.settings.sample_weight);
-  if (!by_class.empty() && weighting.classes.empty()) {
-    weighting.classes = by_class == Names("balanced")
-                            ? balanced_weights(model.target.classes(), labels, rows, weights)
-                            : listed_class_weights(model.target.columns[0].labels, by_class);
-  }
+  if (!by_class.empty() && weighting.classes.empty())
+    weighting.classes = class_weights(model, labels, rows, weights);
   double mean = 0;
   for (const std::uint32_t row : rows) {
     if (!by_class.empty()) weights[row] *= weighting.classes[static_cast<std::size_t>(labels[row])];
@@ -102,8 +119,6 @@ std::vector<float> row_weights(const Table& table, const ModelData& model, const
     scaled[row] = static_cast<float>(weights[row] * weighting.scale);
   return scaled;
 }
-
-}  // namespace
 
 std::vector<float> outputs_on(Device device, const Shape& shape, std::span<const float> parameters,
                               const Dataset& data, RowSpan rows, Workers& workers) {
@@ -119,6 +134,17 @@ std::vector<float> outputs_on(Device device, const Shape& shape, std::span<const
                        shape.layers.size() - 1, &outputs[first * shape.outputs()], *scratch[part]);
   });
   return outputs;
+}
+
+RowList known_rows(const ModelData& model, const Labels& labels) {
+  RowList rows = labelled_rows(model.target, labels);
+  if (!model.target.has_classes() && model.settings.loss != Loss::poisson) return rows;
+  const std::size_t width = model.target.columns.size();
+  std::erase_if(rows, [&](std::size_t row) {
+    return std::ranges::any_of(std::span(labels).subspan(row * width, width),
+                               [](double label) { return label < 0; });
+  });
+  return rows;
 }
 
 void check_labels(const Target& target, const Labels& labels, Binding& binding, Loss loss) {

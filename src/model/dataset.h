@@ -29,9 +29,21 @@ struct Dataset {
   std::vector<float> inputs{}, targets{}, weights{};
 };
 
+/// Each row's weight, or nothing if they are all 1. It fits `weighting` on `rows` if that is not
+/// done.
+std::vector<float> row_weights(const Table& table, const ModelData& model, const Labels& labels,
+                               RowSpan rows, Weighting& weighting);
+
+/// Makes the class weights move the model's decisions, and no longer its loss.
+void weigh_decisions(ModelData& model, const Table& table, const Labels& labels, RowSpan rows);
+
 /// A network's outputs on the chosen rows, as [rows, outputs].
 std::vector<float> outputs_on(Device device, const Shape& shape, std::span<const float> parameters,
                               const Dataset& data, RowSpan rows, Workers& workers);
+
+/// The rows that have a target, and none that the model's loss cannot take: an unknown label, or a
+/// negative count.
+RowList known_rows(const ModelData& model, const Labels& labels);
 
 /// Throws at the first label that is not the target's, or negative count for the Poisson loss.
 void check_labels(const Target& target, const Labels& labels, Binding& binding, Loss loss);

@@ -10,8 +10,10 @@ double class_loss(const Dataset& rows, std::span<const float> outputs, bool is_s
     const float* own = &outputs[r * width];
     const double weight = rows.weights.empty() ? 1 : rows.weights[r];
     if (is_softmax) loss.add(own[static_cast<std::size_t>(rows.targets[r])], weight);
-    for (std::size_t t = 0; t < width && !is_softmax; ++t)
-      loss.add(rows.targets[r * width + t] > 0 ? own[t] : 1 - own[t], weight);
+    for (std::size_t t = 0; t < width && !is_softmax; ++t) {
+      const float target = rows.targets[r * width + t];
+      if (!std::isnan(target)) loss.add(target > 0 ? own[t] : 1 - own[t], weight);
+    }
   }
   return loss.total();
 }

@@ -92,8 +92,9 @@ Names Model::features() const {
 }
 
 Names Model::columns() const {
-  return names_where(data_->schema,
-                     [](const SchemaColumn& c) { return !c.is_target && !c.is_weight; });
+  return names_where(data_->schema, [](const SchemaColumn& c) {
+    return !c.is_target && !c.is_weight && !c.unit_of;
+  });
 }
 
 std::vector<Kind> Model::feature_kinds() const {

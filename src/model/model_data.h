@@ -17,6 +17,8 @@ namespace saltus {
 struct TrainingRecord {
   std::optional<double> training_skill{};
   std::optional<double> validation_skill{};
+  /// The best constant outputs, if the model is scored by its own loss.
+  std::vector<float> constant{};
 };
 
 /// A row's weight is its sample weight × its class's factor × `scale`. These are fitted on the

@@ -10,12 +10,17 @@
 
 namespace saltus {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SchemaColumn, name, kind, format, is_target, is_weight, low,
-                                   high, typical, categories)
+// A field that an earlier version lacks has its default.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SchemaColumn, name, kind, format, is_target,
+                                                is_weight, low, high, typical, categories, variants,
+                                                unit, has_units, unit_of)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Weighting, classes, scale)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetColumn, column, labels, centre, scale, has_numeric_labels)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, task, columns, positive, threshold)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingRecord, training_skill, validation_skill)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TargetColumn, column, labels, centre, scale,
+                                                has_numeric_labels, floor, placeholders)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Target, task, columns, positive, threshold,
+                                                decision_weights)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TrainingRecord, training_skill, validation_skill,
+                                                constant)
 
 namespace {
 
@@ -29,8 +34,6 @@ std::string tensor_name(std::size_t network, const Block& block) {
 // options.
 void upgrade(Json& content) {
   Json& columns = content.at("schema").at("columns");
-  for (Json& column : columns)
-    column.update({{"low", 0}, {"high", 0}, {"typical", 0}, {"categories", Json::array()}});
   for (Json& feature : content.at("encoder").at("features")) {
     Json& column = columns.at(feature.at("column").get<std::size_t>());
     for (const char* key : {"low", "high", "categories"}) column[key] = feature.at(key);
@@ -66,10 +69,18 @@ bool fits(const Target& target, const Schema& schema) {
 // A checksum shows that a file is as it was written, but not that Saltus wrote it.
 bool is_consistent(const ModelData& model, const std::vector<Shape>& shapes) {
   const auto is_column = [&](std::size_t c) { return c < model.schema.columns.size(); };
-  const std::size_t factors = model.weighting.classes.size();
+  const auto is_none_or = [](const auto& items, std::size_t size) {
+    return items.empty() || items.size() == size;
+  };
+  const auto has_parent = [&](const SchemaColumn& c) {
+    return !c.unit_of || (is_column(*c.unit_of) && !model.schema.columns[*c.unit_of].unit_of);
+  };
   if (shapes.empty() || !fits(model.target, model.schema) ||
-      (factors > 0 && factors != model.target.classes()) ||
-      !std::ranges::all_of(model.continuation.blank_columns, is_column)) {
+      !is_none_or(model.weighting.classes, model.target.classes()) ||
+      !is_none_or(model.target.decision_weights, model.target.classes()) ||
+      !is_none_or(model.record.constant, model.target.outputs()) ||
+      !std::ranges::all_of(model.continuation.blank_columns, is_column) ||
+      !std::ranges::all_of(model.schema.columns, has_parent)) {
     return false;
   }
   return std::all_of(shapes.begin(), shapes.end(), [&](const Shape& shape) {

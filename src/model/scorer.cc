@@ -90,21 +90,10 @@ Curves curves_of(const std::vector<float>& own, const std::vector<float>& others
   return curves;
 }
 
-// The log loss of always giving each class its share of these rows.
-double entropy_of(const Scores& scores, bool is_multilabel) {
-  LogLoss loss;
-  for (const ClassScores& one : scores.classes) {
-    const double share = static_cast<double>(one.rows) / static_cast<double>(scores.rows);
-    loss.add(share, share);
-    if (is_multilabel) loss.add(1 - share, 1 - share);
-  }
-  return loss.total() / (is_multilabel ? static_cast<double>(scores.classes.size()) : 1);
-}
-
 }  // namespace
 
-Scorer::Scorer(const Target& target, const Schema& schema)
-    : target_(target), errors_(target.columns.size()) {
+Scorer::Scorer(const ModelData& model) : model_(model), errors_(model.target.columns.size()) {
+  const auto& [schema, target] = std::tie(model.schema, model.target);
   const bool is_multilabel = target.task == Task::multilabel;
   for (std::size_t c = 0; c < target.classes(); ++c) {
     scores_.classes.push_back({is_multilabel ? schema.columns[target.columns[c].column].name
@@ -128,7 +117,7 @@ void Scorer::add_number(std::size_t target, double predicted, double actual) {
   errors.squared += (predicted - actual) * (predicted - actual);
   errors.absolute += std::abs(predicted - actual);
   const double shift = actual - errors.mean;
-  errors.mean += shift / static_cast<double>(scores_.rows);
+  errors.mean += shift / errors.rows;
   errors.spread += shift * (actual - errors.mean);
 }
 
@@ -162,13 +151,54 @@ void Scorer::add_flag(std::size_t target, double probability, double predicted, 
   if (!rankings_.empty()) rankings_[target].add(probability, actual == 1);
 }
 
-void Scorer::add(const Predictions& predictions, const Labels& labels) {
+void Scorer::add_own_loss(const Predictions& predictions, const Labels& labels,
+                          const std::vector<float>& weights) {
+  const RowList rows = known_rows(model_, labels);
+  if (rows.empty()) return;
+  const std::size_t width = target_.outputs();
+  std::vector<float> outputs;
+  for (const std::size_t row : rows) {
+    for (std::size_t t = 0; t < width; ++t) {
+      const std::size_t place =
+          row * predictions.classes + (target_.task == Task::binary ? target_.positive : t);
+      const TargetColumn& column = target_.columns[target_.has_classes() ? 0 : t];
+      outputs.push_back(static_cast<float>(
+          target_.has_classes() ? predictions.probabilities[place]
+          : column.scale > 0    ? (predictions.value(row, t) - column.centre) / column.scale
+                                : 0));
+    }
+    weight_ += weights.empty() ? 1 : weights[row];
+  }
+  const Dataset known =
+      Dataset{predictions.rows, {}, {}, encode_labels(target_, labels), weights}.targets_of(rows);
+  own_loss_ += total_loss(model_, known, std::move(outputs));
+  constant_loss_ +=
+      total_loss(model_, known, take_rows(model_.record.constant, width, RowList(rows.size(), 0)));
+}
+
+// A lone target's loss is given in its own units.
+void Scorer::finish_own_loss() {
+  const Loss loss = model_.settings.loss;
+  const double scale = target_.columns.size() == 1 ? target_.columns[0].scale : 1;
+  const double unit = target_.has_classes()                          ? 1
+                      : loss == Loss::poisson                        ? 2 * scale
+                      : loss == Loss::squared || loss == Loss::huber ? scale * scale
+                                                                     : scale;
+  scores_.loss = unit * own_loss_ / weight_;
+  if (constant_loss_ > 0) scores_.skill = 1 - own_loss_ / constant_loss_;
+}
+
+void Scorer::add(const Predictions& predictions, const Labels& labels,
+                 const std::vector<float>& weights) {
+  if (!model_.record.constant.empty()) add_own_loss(predictions, labels, weights);
   const RowList rows = labelled_rows(target_, labels);
   unlabelled_ += predictions.rows - rows.size();
   for (const std::size_t row : rows) {
     ++scores_.rows;
     const double* probabilities = predictions.probabilities.data() + row * predictions.classes;
     for (std::size_t t = 0, i = row * predictions.targets; t < predictions.targets; ++t, ++i) {
+      if (std::isnan(labels[i])) continue;
+      ++errors_[t].rows;
       if (target_.task == Task::regression) {
         add_number(t, predictions.values[i], labels[i]);
       } else if (target_.task == Task::multilabel) {
@@ -180,9 +210,14 @@ void Scorer::add(const Predictions& predictions, const Labels& labels) {
   }
 }
 
+double Scorer::cell_count() const {
+  return std::transform_reduce(errors_.begin(), errors_.end(), 0.0, std::plus(),
+                               std::mem_fn(&Errors::rows));
+}
+
 void Scorer::finish_numbers() {
   const auto targets = static_cast<double>(errors_.size());
-  const double cells = static_cast<double>(scores_.rows) * targets;
+  const double cells = cell_count();
   double squared = 0;
   double absolute = 0;
   double r2 = 0;
@@ -197,10 +232,18 @@ void Scorer::finish_numbers() {
 }
 
 void Scorer::finish_classes() {
-  const auto cells = static_cast<double>(scores_.rows * target_.columns.size());
+  const double cells = cell_count();
   scores_.accuracy = static_cast<double>(correct_) / cells;
   scores_.log_loss = log_loss_.total() / cells;
-  const double entropy = entropy_of(scores_, target_.task == Task::multilabel);
+  LogLoss constant;  // of always giving each class its share of these rows
+  for (std::size_t c = 0; c < scores_.classes.size(); ++c) {
+    const bool is_flag = target_.task == Task::multilabel;
+    const auto own = static_cast<double>(scores_.classes[c].rows);
+    const double rows = errors_[is_flag ? c : 0].rows;
+    if (rows > 0) constant.add(own / rows, own);
+    if (rows > 0 && is_flag) constant.add(1 - own / rows, rows - own);
+  }
+  const double entropy = constant.total() / cells;
   if (entropy > 0) scores_.skill = 1 - *scores_.log_loss / entropy;
   double areas = 0;
   double ranked = 0;
@@ -223,6 +266,7 @@ Scores Scorer::finish() {
   } else {
     finish_numbers();
   }
+  if (weight_ > 0) finish_own_loss();
   if (unlabelled_ > 0) {
     scores_.warnings.push_back(
         fmt::format("left out {} with a missing target.", counted(unlabelled_, "row")));

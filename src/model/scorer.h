@@ -12,10 +12,12 @@ namespace saltus {
 
 class Scorer {
  public:
-  Scorer(const Target& target, const Schema& schema);
+  explicit Scorer(const ModelData& model);
 
-  /// Rows with a missing target are left out, and counted in a warning.
-  void add(const Predictions& predictions, const Labels& labels);
+  /// Rows with no target are left out, and counted in a warning. The weights, if there are any,
+  /// count in the model's own loss.
+  void add(const Predictions& predictions, const Labels& labels,
+           const std::vector<float>& weights = {});
   Scores finish();
 
  private:
@@ -30,6 +32,7 @@ class Scorer {
     std::vector<float> others;
   };
   struct Errors {
+    double rows = 0;
     double squared = 0;
     double absolute = 0;
     double mean = 0;    // of the truth
@@ -39,10 +42,16 @@ class Scorer {
   void add_number(std::size_t target, double predicted, double actual);
   void add_class(const double* probabilities, std::size_t predicted, double actual);
   void add_flag(std::size_t target, double probability, double predicted, double actual);
+  void add_own_loss(const Predictions& predictions, const Labels& labels,
+                    const std::vector<float>& weights);
+  double cell_count() const;
+  void finish_own_loss();
   void finish_numbers();
   void finish_classes();
 
-  const Target& target_;
+  const ModelData& model_;
+  const Target& target_ = model_.target;
+  double own_loss_ = 0, constant_loss_ = 0, weight_ = 0;
   Scores scores_;
   std::size_t unlabelled_ = 0;
   std::size_t unknown_labels_ = 0;

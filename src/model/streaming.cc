@@ -34,15 +34,17 @@ ReadOptions with_threads(ReadOptions reading, const PredictOptions& options) {
 class Evaluation {
  public:
   Evaluation(const ModelData& model, const PredictOptions& options)
-      : model_(model),
-        options_(options),
-        scorer_(model.target, model.schema),
-        warnings_(model.schema) {}
+      : model_(model), options_(options), scorer_(model), warnings_(model.schema) {}
 
   void add(const Table& table) {
     Binding binding(model_.schema, table);
     const Labels labels = read_labels(model_.target, binding);
-    scorer_.add(predict_bound(model_, binding, options_, warnings_), labels);
+    Weighting weighting = model_.weighting;
+    const std::vector<float> weights =
+        model_.record.constant.empty()
+            ? std::vector<float>()
+            : row_weights(table, model_, labels, known_rows(model_, labels), weighting);
+    scorer_.add(predict_bound(model_, binding, options_, warnings_), labels, weights);
   }
 
   Scores finish() {
@@ -73,7 +75,7 @@ std::vector<std::string> Model::predict_file(Source& input, const std::filesyste
                                              const PredictOptions& options, bool raw) const {
   const ModelData& model = *data_;
   threshold_for(model, options);  // a wrong call fails before any output
-  const Names names = input.start(&model.schema, false);
+  const Names names = input.start(&model.schema, Source::Purpose::prediction);
   PredictionWriter writer(*this, names, output, options, raw);
   InputWarnings warnings(model.schema);
   for_each_chunk(model, input, writer.kept(), [&](const Chunk& chunk) {
@@ -97,7 +99,7 @@ Scores Model::evaluate_file(const std::filesystem::path& input, const PredictOpt
 
 Scores Model::evaluate(Source& input, const PredictOptions& options) const {
   Evaluation evaluation(*data_, options);
-  input.start(&data_->schema);
+  input.start(&data_->schema, Source::Purpose::evaluation);
   for_each_chunk(*data_, input, {}, [&](const Chunk& chunk) { evaluation.add(chunk.table); });
   return evaluation.finish();
 }

@@ -12,20 +12,42 @@
 namespace saltus {
 namespace {
 
-// The mean target, or each class's share.
+// The outputs with the least weighted loss: each class's share, or each target's mean or quantile.
 std::vector<float> constant_output(const Problem& problem, RowSpan training) {
-  const Target& target = problem.model.target;
-  const std::size_t width = target.outputs();
-  std::vector<double> totals(width);
-  for (const std::size_t row : training) {
-    if (target.task == Task::multiclass) {
-      ++totals[static_cast<std::size_t>(problem.data.labels[row])];
-    } else {
-      for (std::size_t t = 0; t < width; ++t) totals[t] += problem.data.targets[row * width + t];
+  const auto& [data, settings] = std::tie(problem.data, problem.model.settings);
+  const std::size_t width = problem.model.target.outputs();
+  const auto weight_of = [&data = data](std::size_t row) {
+    return data.weights.empty() ? 1.0 : data.weights[row];
+  };
+  std::vector<float> constant(width);
+  if (settings.task == Task::multiclass) {
+    std::vector<double> totals(width);
+    for (const std::size_t row : training)
+      totals[static_cast<std::size_t>(data.labels[row])] += weight_of(row);
+    const double all = std::max(std::reduce(totals.begin(), totals.end()), 1e-300);
+    std::ranges::transform(totals, constant.begin(), [&](double total) { return total / all; });
+    return constant;
+  }
+  const bool is_quantile = settings.loss == Loss::quantile || settings.loss == Loss::absolute;
+  for (std::size_t t = 0; t < width; ++t) {
+    std::vector<std::pair<float, double>> cells;
+    double total = 0;
+    double weight = 1e-300;
+    for (const std::size_t row : training) {
+      const float target = data.targets[row * width + t];
+      if (std::isnan(target)) continue;
+      if (is_quantile) cells.emplace_back(target, weight_of(row));
+      total += target * weight_of(row);
+      weight += weight_of(row);
+    }
+    constant[t] = static_cast<float>(total / weight);
+    std::ranges::sort(cells);
+    for (double below = 0; const auto& [target, own] : cells) {
+      if (below < settings.quantile * weight) constant[t] = target;
+      below += own;
     }
   }
-  for (double& total : totals) total /= static_cast<double>(training.size());
-  return {totals.begin(), totals.end()};
+  return constant;
 }
 
 // Scores `outputs_of(rows, networks)` on each distinct fold's rows, with that fold's networks.
@@ -36,11 +58,11 @@ Scores score_folds(const Problem& problem, std::span<const Trained> networks,
   std::map<std::size_t, std::vector<Trained>> by_fold;
   for (const Trained& network : networks)
     by_fold[problem.model.settings.has_folds() ? network.member->fold : 0].push_back(network);
-  Scorer scorer(target, problem.model.schema);
+  Scorer scorer(problem.model);
   for (const auto& [fold, own] : by_fold) {
     const RowList rows = problem.folds[fold].scored_rows(target.outputs());
-    scorer.add(decode(target, outputs_of(rows, own)),
-               take_rows(problem.data.labels, target.columns.size(), rows));
+    const Dataset known = problem.data.targets_of(rows);
+    scorer.add(decode(target, outputs_of(rows, own)), known.labels, known.weights);
   }
   return scorer.finish();
 }
@@ -54,8 +76,9 @@ std::optional<double> skill_on(const Problem& problem, RowSpan rows, Workers& wo
         return own = outputs_on(model.settings.device, model.networks[n].shape,
                                 model.networks[n].parameters, problem.data, rows, workers);
       });
-  Scorer scorer(model.target, model.schema);
-  scorer.add(decode(model.target, mean), problem.data.targets_of(rows).labels);
+  Scorer scorer(model);
+  const Dataset known = problem.data.targets_of(rows);
+  scorer.add(decode(model.target, mean), known.labels, known.weights);
   return scorer.finish().skill;
 }
 
@@ -64,8 +87,10 @@ void assess(Problem& problem, std::span<const Trained> networks, Workers& worker
   Summary& summary = model.summary;
   const Fold& fold = problem.folds[0];
   summary.validated = !fold.validation.empty();
-  summary.scores = held_out_scores(problem, networks);
   const std::vector<float> constant = constant_output(problem, fold.training);
+  const bool has_own_loss = !model.target.has_classes() && model.settings.loss != Loss::squared;
+  if (has_own_loss || !problem.data.weights.empty()) model.record.constant = constant;
+  summary.scores = held_out_scores(problem, networks);
   summary.baseline = score_folds(problem, networks, [&](RowSpan rows, const auto& /*own*/) {
     return take_rows(constant, constant.size(), RowList(rows.size(), 0));
   });

@@ -94,9 +94,12 @@ Contender summarise(const std::vector<Run>& runs) {
 
 std::string recommend(const Comparison& comparison) {
   const Contender& best = comparison.results[0];
+  constexpr double kFarApart = 1.1;
   std::vector<std::string_view> ties;
+  std::vector<std::string_view> unsure;
   for (const Contender& other : std::span(comparison.results).subspan(1)) {
-    if (other.ties_with_best) ties.push_back(name_of(other.activation));
+    if (other.ties_with_best)
+      (*other.loss > kFarApart * *best.loss ? unsure : ties).push_back(name_of(other.activation));
   }
   std::string text = fmt::format("Use {}, at a learning rate of {:g}: it has the lowest {} loss.",
                                  name_of(best.activation), best.learning_rate,
@@ -104,7 +107,12 @@ std::string recommend(const Comparison& comparison) {
   if (!ties.empty())
     text += fmt::format(" Its lead over {} is only noise at {} seeds.", fmt::join(ties, ", "),
                         comparison.seeds);
-  if (ties.empty() && comparison.results.size() > 1) text += " Its lead is more than noise.";
+  if (!unsure.empty())
+    text +=
+        fmt::format(" Too few seeds to tell it from {}, though the gap is wide: use more seeds.",
+                    fmt::join(unsure, ", "));
+  if (ties.empty() && unsure.empty() && comparison.results.size() > 1)
+    text += " Its lead is more than noise.";
   if (comparison.options.recipe == Recipe::plain)
     text += " The default recipe, standard, usually scores better still.";
   return text;

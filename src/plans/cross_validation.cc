@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "plans/copies.h"
 #include "plans/roles.h"
 #include "plans/train.h"
 #include "table/columns.h"
@@ -32,10 +33,15 @@ CrossValidation cross_validate(const Table& table, const TrainOptions& options, 
   if (!options.checkpoint.empty() || !options.resume.empty())
     misuse("cross-validation takes no checkpoint.");
   Runner runner(options);
-  const Roles roles(table, options);
+  Roles roles(table, options);
   const Table usable = roles.without_identifiers(table);
   TrainOptions each = options;
   each.task = roles.target.task;
+  const auto has_placeholders = [](const TargetColumn& column) {
+    return !column.placeholders.empty();
+  };
+  if (std::ranges::none_of(roles.target.columns, has_placeholders))
+    each.keep_extremes = true;  // the whole has none
   CrossValidation result{roles.target.task, {}, {}, {}};
   const auto splits = make_folds(roles.splitting(table, Stream::cross_validation), folds);
   // A search fills the device by itself.
@@ -49,7 +55,11 @@ CrossValidation cross_validate(const Table& table, const TrainOptions& options, 
                          static_cast<double>(splits.size() - result.folds.size());
     // The rest of each fold's time is for scoring the rows that it left out.
     for (const Model& model : train_each(parts, each, runner, runner.deadline(0.9 * share))) {
-      if (result.folds.empty()) result.warnings = model.summary().warnings;
+      if (result.folds.empty()) {
+        result.warnings = model.summary().warnings;
+        std::erase(result.warnings, copies_warning(model.summary().copies));
+        if (roles.copies > 0) result.warnings.emplace_back(copies_warning(roles.copies));
+      }
       result.folds.push_back(
           model.evaluate(take_rows(usable, splits[result.folds.size()].validation),
                          {.threads = options.threads, .interrupted = options.interrupted}));

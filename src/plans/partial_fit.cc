@@ -37,6 +37,9 @@ Settings settings_of(const ModelData& model, std::size_t network) {
 void train_epoch(ModelData& model, const Table& chunk, Runner& runner) {
   Dataset data;
   const RowList rows = data.append(model, chunk, model.weighting, runner.workers());
+  for (std::size_t i = 0; i < data.labels.size(); ++i) {
+    if (data.labels[i] < 0) model.target.columns[i % model.target.columns.size()].floor.reset();
+  }
   std::vector<LearnerState<float>>& optimizers = model.continuation.optimizers;
   optimizers.resize(model.networks.size());
   const std::array folds{Fold{rows, {}}};
@@ -76,8 +79,11 @@ ModelData design(const Table& rows, const TrainOptions& given, const Names& clas
   std::tie(model.given.validation, model.given.members) = std::tie(given.validation, given.members);
   model.continuation.encoder_rows = rows.rows;
   for (const ColumnReport& ignored : model.summary.ignored) {
-    const std::size_t c = *match_names({ignored.name}, names_in(rows.columns))[0];
-    if (is_blank(rows, rows.columns[c])) model.continuation.blank_columns.push_back(c);
+    const auto c = match_names({ignored.name}, names_in(rows.columns))[0];
+    // A category of which no value has come twice yet is as good as blank.
+    if (c && (is_blank(rows, rows.columns[*c]) ||
+              (rows.rows < kEnoughRows && rows.columns[*c].kind == Kind::category)))
+      model.continuation.blank_columns.push_back(*c);
   }
   return model;
 }
@@ -135,14 +141,19 @@ bool restart(ModelData& model, Runner& runner) {
   given.sample_weight = given.group = "";
   given.target = model.settings.target;
   given.task = model.target.task;
+  given.keep_extremes = true;
   ModelData next =
       design(joined(model, chunks), given, model.target.columns[0].labels, runner.workers());
   const std::size_t before = model.continuation.encoder_rows;
   const bool has_grown =
       before < kEnoughRows && next.continuation.encoder_rows >= std::min(2 * before, kEnoughRows);
   if (!has_grown && count_unvaried(next) >= count_unvaried(model)) return false;
-  for (std::size_t c = 0; c < model.schema.columns.size(); ++c)
-    next.schema.columns[c].is_weight = model.schema.columns[c].is_weight;
+  for (std::size_t c = 0; c < model.schema.columns.size(); ++c) {
+    const auto parts = [](SchemaColumn& column) {
+      return std::tie(column.is_weight, column.unit, column.has_units, column.unit_of);
+    };
+    parts(next.schema.columns[c]) = parts(model.schema.columns[c]);
+  }
   for (std::size_t t = 0; t < model.target.columns.size(); ++t)
     next.target.columns[t].has_numeric_labels = model.target.columns[t].has_numeric_labels;
   std::tie(next.given, next.settings, next.continuation.chunks) =
@@ -171,7 +182,7 @@ bool keep_if_unsettled(ModelData& model, const Table& chunk) {
 // added.
 void adapt_without_restart(ModelData& model, const Table& chunk) {
   for (const std::size_t c : model.continuation.blank_columns) {
-    if (!filled_column(model, chunk, c)) continue;
+    if (model.continuation.encoder_rows < kEnoughRows || !filled_column(model, chunk, c)) continue;
     const std::string& name = model.schema.columns[c].name;
     fail(
         "column {} was blank in the first chunks, so the model cannot learn from it. Begin with a "

@@ -5,6 +5,8 @@
 #include "base/fail.h"
 #include "features/choose.h"
 #include "features/survey.h"
+#include "table/columns.h"
+#include "table/lookup.h"
 #include "train/initialise.h"
 #include "train/recipes.h"
 
@@ -68,11 +70,35 @@ std::vector<std::string> target_doubts(const Table& table, const Roles& roles) {
   return doubts;
 }
 
+// The table with one more column for each whose numbers have several units, and the positions of
+// those; nothing if there are none.
+std::optional<Table> with_unit_columns(const Table& table, std::vector<std::size_t>& parents) {
+  std::optional<Table> wider;
+  for (std::size_t c = 0; c < table.columns.size(); ++c) {
+    const Column& column = table.columns[c];
+    if (column.kind != Kind::number || column.codes.empty()) continue;
+    if (!wider) wider = table;
+    std::string name = column.name + " unit";
+    while (match_names({name}, names_in(wider->columns))[0]) name += '_';
+    wider->columns.push_back(units_of(column, name));
+    parents.push_back(c);
+  }
+  return wider;
+}
+
 }  // namespace
 
-Problem::Problem(const Table& table, const TrainOptions& given, Workers& workers,
+Problem::Problem(const Table& read, const TrainOptions& given, Workers& workers,
                  const std::optional<Names>& declared) {
-  Roles roles(table, given, declared.value_or(Names()));
+  std::vector<std::size_t> parents;
+  const std::optional<Table> wider = with_unit_columns(read, parents);
+  const Table& table = wider ? *wider : read;
+  TrainOptions options = given;
+  if (wider && options.target.empty() && !read.origin.has_header)
+    options.target = read.columns.back().name;
+  Roles roles(table, options, declared.value_or(Names()));
+  for (std::size_t p = 0; p < parents.size(); ++p)
+    roles.schema.columns[read.columns.size() + p].unit_of = parents[p];
   const Settings& settings = roles.settings;
   Summary& summary = model.summary;
   summary = {.task_guessed = !given.task,
@@ -81,6 +107,7 @@ Problem::Problem(const Table& table, const TrainOptions& given, Workers& workers
              .warnings = table.warnings};
   folds = choose_folds(table, given, roles, summary.warnings);
   for (std::size_t m = 0; m < folds.size(); ++m) folds[m].member = m;
+  summary.copies = roles.copies;
 
   // Across folds, every row is a training row of most members.
   const RowList& training = settings.has_folds() ? roles.rows : folds[0].training;
@@ -99,6 +126,8 @@ Problem::Problem(const Table& table, const TrainOptions& given, Workers& workers
   // Starting weights are not stored, but what they decided is.
   if (!given.weights.empty())
     std::tie(model.given.recipe, model.given.layers) = std::tie(settings.recipe, settings.layers);
+  if (!settings.class_weight.empty() && settings.recipe != Recipe::plain)
+    weigh_decisions(model, table, roles.labels, roles.rows);
   check_shape(shape_for(model, settings), folds.size());
 }
 

@@ -11,7 +11,7 @@ namespace saltus {
 struct Problem {
   /// Chooses the folds and fits the encoder, but encodes no rows yet. With `declared` classes, even
   /// none, the table is only the first of several chunks.
-  Problem(const Table& table, const TrainOptions& given, Workers& workers,
+  Problem(const Table& read, const TrainOptions& given, Workers& workers,
           const std::optional<Names>& declared = std::nullopt);
 
   /// Encodes the table's rows, and then any validation table's.

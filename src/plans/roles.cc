@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "features/survey.h"
 #include "model/dataset.h"
+#include "plans/copies.h"
 #include "table/cast.h"
 #include "table/columns.h"
 #include "table/lookup.h"
@@ -68,8 +69,12 @@ Roles::Roles(const Table& table, const TrainOptions& given, const Names& classes
   Binding binding(schema, table);
   labels = read_labels(target, binding);
   rows = labelled_rows(target, labels);
-  if (rows.empty()) fail("{} has no row in which all the targets are given.", table.origin.name);
   settings = resolve(given, {rows.size(), target.task});
+  for (std::size_t t = 0;
+       t < targets.size() && !target.has_classes() && settings.recipe != Recipe::plain; ++t) {
+    const auto is_negative = [&](std::size_t row) { return labels[row * targets.size() + t] < 0; };
+    if (std::ranges::none_of(rows, is_negative)) target.columns[t].floor = 0;
+  }
   settings.target.clear();
   for (const std::size_t c : targets) settings.target.push_back(table.columns[c].name);
   if (weight) settings.sample_weight = table.columns[*weight].name;
@@ -77,7 +82,7 @@ Roles::Roles(const Table& table, const TrainOptions& given, const Names& classes
   check_labels(target, labels, binding, settings.loss);
 }
 
-Splitting Roles::splitting(const Table& table, Stream stream) const {
+Splitting Roles::splitting(const Table& table, Stream stream) {
   Splitting result{settings.split, rows, std::vector<std::uint32_t>(table.rows),
                    random_for(settings, stream)};
   if (group) {
@@ -85,8 +90,19 @@ Splitting Roles::splitting(const Table& table, Stream stream) const {
     for (const std::uint32_t row : rows) result.keys[row] = names.codes[row] + 1;
   } else if (target.has_classes()) {
     for (const std::uint32_t row : rows)
-      result.keys[row] = static_cast<std::uint32_t>(labels[row * target.columns.size()]);
+      result.keys[row] =
+          static_cast<std::uint32_t>(std::fmax(labels[row * target.columns.size()], 0));
   }
+  std::vector<std::size_t> columns;
+  std::ranges::copy_if(candidates, std::back_inserter(columns), [&](std::size_t c) {
+    return table.columns[c].kind != Kind::ignored &&
+           why_identifier(table, table.columns[c]).empty();
+  });
+  if (columns.empty()) return result;
+  for (const TargetColumn& column : target.columns) columns.push_back(column.column);
+  result.originals = find_originals(table, columns, columns.size() - target.columns.size(), rows);
+  for (std::size_t row = 0; row < result.originals.size(); ++row)
+    copies += result.originals[row] != row ? 1 : 0;
   return result;
 }
 

@@ -13,7 +13,8 @@ struct Roles {
   /// `classes` are labels that the table may lack.
   Roles(const Table& table, const TrainOptions& given, const Names& classes = {});
 
-  Splitting splitting(const Table& table, Stream stream) const;
+  /// It also counts the rows that are copies.
+  Splitting splitting(const Table& table, Stream stream);
   /// Some rows of a column of row numbers no longer look like one. So before a table is sampled,
   /// this marks such columns as ignored.
   Table without_identifiers(Table table) const;
@@ -25,6 +26,7 @@ struct Roles {
   std::optional<std::size_t> group;
   Labels labels;
   RowList rows;  // those with a target
+  std::size_t copies = 0;
 };
 
 }  // namespace saltus

@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "plans/assess.h"
+#include "plans/copies.h"
 #include "plans/search.h"
 #include "table/columns.h"
 
@@ -38,6 +39,8 @@ Problem prepare(const Table& whole, const TrainOptions& given, double seconds, W
   const Table& table = sample ? *sample : whole;
 
   Problem problem(table, given, workers);
+  if (Summary& summary = problem.model.summary; summary.copies > 0)
+    summary.warnings.emplace_back(copies_warning(summary.copies));
   problem.load(table, given, workers);
   const std::size_t parameters =
       parameter_count(shape_for(problem.model, problem.model.settings)) * problem.folds.size();

@@ -1,7 +1,10 @@
 // One page: the template with a JSON document in it. The template's script draws from that.
 #include <fmt/format.h>
 
+#include <map>
+
 #include "base/text.h"
+#include "features/sample.h"
 #include "model/model_data.h"
 #include "report/documents.h"
 #include "report/model_text.h"
@@ -23,6 +26,31 @@ std::string page(const std::string& title, const std::string& conclusion, Json d
   return html.append(kPageTail);
 }
 
+// A page holds no row's own numbers. Points become the cells of a grid, as [x, y, group, count],
+// where any third number of a point is its group.
+template <class Points>
+Json binned(const Points& points) {
+  std::array<double, 2> steps{};
+  for (std::size_t axis = 0; axis < 2 && !points.empty(); ++axis) {
+    const auto [low, high] =
+        std::ranges::minmax(points, {}, [&](const auto& point) { return point[axis]; });
+    const double width = high[axis] > low[axis] ? high[axis] - low[axis] : 1;
+    steps[axis] =
+        rounding_step(width, 2) * std::round(std::max(width / rounding_step(width, 2) / 30, 1.0));
+  }
+  std::map<std::array<double, 3>, std::size_t> counts;
+  for (const auto& point : points) {
+    const auto middle = [&](std::size_t axis) {
+      return (std::floor(point[axis] / steps[axis]) + 0.5) * steps[axis];
+    };
+    if (std::isfinite(point[0] + point[1]))
+      ++counts[{middle(0), middle(1), point.size() > 2 ? point.back() : 0}];
+  }
+  Json cells = Json::array();
+  for (const auto& [cell, count] : counts) cells.push_back({cell[0], cell[1], cell[2], count});
+  return cells;
+}
+
 std::string verdict(const Scores& scores, const char* noun) {
   const std::string rows = counted(scores.rows, noun);
   if (scores.accuracy)
@@ -36,7 +64,7 @@ Json with_scores(Json data, const Model& model, const Scores& scores) {
   data["scores"] = document(scores);
   for (std::size_t c = 0; c < scores.classes.size(); ++c)
     data["scores"]["classes"][c]["curves"] = scores.classes[c].curves;
-  data["scores"]["pairs"] = scores.pairs;
+  data["scores"]["pairs"] = binned(scores.pairs);
   data["threshold"] = model.data().target.threshold;
   data["labels"] = model.labels();
   return data;
@@ -64,6 +92,7 @@ std::string to_html(const Inspection& inspection, bool is_training_report) {
   const Summary& summary = model.summary();
   const Shape& shape = model.data().networks[0].shape;
   Json data = document(inspection);
+  data.erase("text");
   data["recipe"] = recipe_text(model);
   if (model.search()) data["winners"] = winner_rows(*model.search());
   add_functions(data["layers"], inspection.layers, shape.leaky_slope);
@@ -71,11 +100,14 @@ std::string to_html(const Inspection& inspection, bool is_training_report) {
     for (const LayerWeights& layer : model.weights()) data["weights"].push_back(layer.weights);
   }
   if (const auto& surface = inspection.surface) {
+    auto rows = surface->rows;
+    for (std::vector<double>& row : rows)
+      row[2] = surface->confidence.empty() || std::isnan(row[2]) ? 0 : row[2];
     data["surface"] = {{"x", surface->x},
                        {"y", surface->y},
                        {"values", surface->values},
                        {"confidence", surface->confidence},
-                       {"rows", surface->rows}};
+                       {"rows", binned(rows)}};
   }
   std::string conclusion = fmt::format("A {} model of {}.", name_of(model.task()),
                                        counted(inspection.parameters, "parameter"));

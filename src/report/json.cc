@@ -39,6 +39,7 @@ Json document(const Model& trained) {
   Json json = {{"task", trained.task()},
                {"rows", summary.rows},
                {"rows_without_target", summary.rows_without_target},
+               {"copies", summary.copies},
                {"features", trained.features()},
                {"ignored", summary.ignored},
                {"epochs", summary.epochs},
@@ -82,7 +83,8 @@ Json document(const Inspection& inspection) {
                {"inputs", inspection.inputs},
                {"layers", inspection.layers},
                {"findings", inspection.findings},
-               {"importance", inspection.importance}};
+               {"importance", inspection.importance},
+               {"text", inspection.text}};
   if (model.search()) json["search"] = model.search();
   if (inspection.scores) json["scores"] = document(*inspection.scores);
   return json;

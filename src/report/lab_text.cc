@@ -100,6 +100,10 @@ std::string to_text(const Inspection& inspection) {
                               {"Columns", quote_some(model.features())},
                               {"Recipe", recipe_text(model)},
                               {"Size", counted(inspection.parameters, "parameter")}});
+  std::vector<Row> held{{"column", "text that the model holds"}};
+  for (const auto& [column, texts] : inspection.text)
+    held.push_back({column, quote_some(texts, 6)});
+  if (held.size() > 1) text += '\n' + aligned(held);
   text += winners_text(model);
   text += (inspection.networks > 1 ? "\n  The first network:\n" : "\n") +
           layers_text(inspection.layers);
@@ -168,9 +172,10 @@ std::string to_text(const Comparison& comparison) {
                 fmt::format("{:g}", one.learning_rate), fmt::format("{:.0f}", one.epochs),
                 fmt::format("{:.2f}", one.seconds), percent(one.dead), percent(one.saturated),
                 fmt::format("{:.1e}", one.gradient),
-                rows.size() == 2     ? "best"
-                : one.ties_with_best ? "tie"
-                                     : ""});
+                rows.size() == 2                                ? "best"
+                : !one.ties_with_best                           ? ""
+                : *one.loss > 1.1 * *comparison.results[0].loss ? "unsure"
+                                                                : "tie"});
   }
   const std::string sample = comparison.rows < comparison.table_rows
                                  ? fmt::format("A sample of {} of the ", grouped(comparison.rows))

@@ -93,14 +93,14 @@ std::string to_text(const Model& trained) {
       "{}{}\n{}{}", aligned(facts), winners_text(trained),
       aligned({score_row(where, scores, scores, true), score_row("this model", scores, scores),
                score_row("a constant guess", summary.baseline, scores)},
-              "lrrr"),
+              "lrrrr"),
       findings_text(serious));
 }
 
 std::string to_text(const Scores& scores) {
   std::string text = aligned(
       {score_row("rows", scores, scores, true), score_row(grouped(scores.rows), scores, scores)},
-      "rrrr");
+      "rrrrr");
   if (!scores.classes.empty()) text += '\n' + classes_text(scores);
   if (scores.best_threshold) {
     text += fmt::format("\nOn these rows F1 is highest, {}, at --threshold {}.\n",
@@ -115,7 +115,7 @@ std::string to_text(const CrossValidation& result) {
     rows.push_back(score_row(std::to_string(rows.size()), fold, result.mean));
   rows.push_back(score_row("mean", result.mean, result.mean));
   return fmt::format("{}, {}\n\n{}", name_of(result.task),
-                     counted(result.mean.rows, "held-out row"), aligned(rows, "lrrr"));
+                     counted(result.mean.rows, "held-out row"), aligned(rows, "lrrrr"));
 }
 
 std::string to_text(const Table& table, const Description& description) {

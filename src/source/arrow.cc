@@ -160,10 +160,11 @@ std::optional<Column> decoded(const ArrowSchema& type, const Slices& slices) {
   }
   std::optional<Column> column = column_of(*type.dictionary, entries);
   if (!column) return column;
-  Column names = cast(*column, Kind::category);
+  Column names = column->kind == Kind::category ? *column : cast(*column, Kind::category);
   for (std::int32_t& code : codes) code = code < 0 ? code : names.codes.at(code);
   column = category_column("", std::move(names.categories), std::move(codes));
   column->declared = true;
+  column->variants = std::move(names.variants);
   return column;
 }
 
@@ -188,7 +189,7 @@ class ArrowSource final : public Source {
   ArrowSource(std::function<void(ArrowArrayStream*)> open, ReadOptions options)
       : open_(std::move(open)), options_(std::move(options)) {}
 
-  Names start(const Schema* schema, bool with_targets) override {
+  Names start(const Schema* schema, Purpose purpose) override {
     open_((stream_ = owned<ArrowArrayStream>()).get());
     check(stream_->get_schema(stream_.get(), (type_ = owned<ArrowSchema>()).get()));
     if (std::string_view(type_->format) != "+s")
@@ -197,8 +198,9 @@ class ArrowSource final : public Source {
     for (const ArrowSchema* child : std::span(type_->children, type_->n_children))
       names.emplace_back(child->name != nullptr ? child->name : "");
     has_schema_ = schema != nullptr;
-    rules_ = has_schema_ ? schema_rules(*schema, with_targets, names, true, "the table")
-                         : column_rules(names, options_);
+    rules_ = has_schema_
+                 ? schema_rules(*schema, purpose != Purpose::prediction, names, true, "the table")
+                 : column_rules(names, options_);
     rest_ = {};
     return names;
   }

@@ -13,6 +13,7 @@
 #include "source/rows.h"
 #include "table/cells.h"
 #include "table/column_builder.h"
+#include "table/extremes.h"
 #include "table/lookup.h"
 #include "table/schema.h"
 
@@ -75,7 +76,7 @@ class CsvSource final : public Source {
   CsvSource(std::filesystem::path path, ReadOptions options)
       : path_(std::move(path)), options_(std::move(options)) {}
 
-  Names start(const Schema* schema, bool with_targets) override;
+  Names start(const Schema* schema, Purpose purpose) override;
   Chunk next(std::size_t most_rows, std::span<const std::size_t> keep) override;
 
  private:
@@ -95,13 +96,15 @@ class CsvSource final : public Source {
   std::vector<std::pair<std::string, std::string>> repeats_;  // a repeated name, and its new one
 };
 
-Names CsvSource::start(const Schema* schema, bool with_targets) {
+Names CsvSource::start(const Schema* schema, Purpose purpose) {
+  const bool with_targets = purpose != Purpose::prediction;
   ReadOptions options = options_;
   if (schema != nullptr) {
     append(options.missing, schema->reading.missing);
     options.wanted = names_in(schema->columns);
   }
-  const FileLayout& layout = rows_.emplace(path_, options).layout();
+  const FileLayout& layout =
+      rows_.emplace(path_, options, schema != nullptr && purpose != Purpose::evaluation).layout();
   cell_rules_ = CellRules(options_, rows_->name());
   if (schema != nullptr) cell_rules_.add_markers(schema->reading);
   cell_rules_.separator = layout.separator;
@@ -112,6 +115,8 @@ Names CsvSource::start(const Schema* schema, bool with_targets) {
                ? column_rules(names_, options)
                : schema_rules(*schema, with_targets, names_, !layout.header.empty(), rows_->name());
   given_ = schema == nullptr ? column_options(names_, options) : schema->reading;
+  for (const std::size_t c : select_columns(options.number, names_, "number"))
+    rules_[c].blanks_unreadable = true;
   places_.clear();
   for (std::size_t c = 0; c < rules_.size(); ++c) {
     std::tie(rules_[c].decimal, rules_[c].date_format) =
@@ -186,7 +191,8 @@ void CsvSource::fill(Batch& batch, std::size_t most_rows, std::span<const std::s
     if (batch.storage.empty() || batch.storage.back() != row->storage)
       batch.storage.push_back(row->storage);
     for (const std::size_t c : keep) {
-      const std::string_view cell = row->fields[c];
+      std::string_view cell = row->fields[c];
+      cell.remove_prefix(std::min(cell.find_first_not_of(" \t"), cell.size()));
       cell_rules_.clean(cell, row->line);  // checks its encoding
       chunk.kept.emplace_back(options_.raw ? cell : unguarded(cell));
     }
@@ -225,13 +231,22 @@ Chunk CsvSource::next(std::size_t most_rows, std::span<const std::size_t> keep) 
     if (!column.format.empty())
       (column.kind == Kind::date ? rule.date_format : rule.decimal) = column.format;
   });
+  for (std::size_t b = 0; b < builders.size(); ++b) {
+    if (builders[b].unreadable().empty()) continue;
+    // So that one run shows all that is wrong with the column.
+    const Column& column = table.columns[places_[b]];
+    const std::optional<Extreme> extreme = find_extreme(column.numbers);
+    builders[b].check_readable(extreme ? " Also, " + extreme->text(table, column) : "");
+    table.warnings.push_back(builders[b].unreadable() + " They are read as blank.");
+  }
   return chunk;
 }
 
 }  // namespace
 
 std::unique_ptr<Source> csv_source(std::filesystem::path path, ReadOptions options) {
-  column_rules({}, {.decimal = options.decimal});  // checks the mark
+  column_rules({},
+               {.decimal = options.decimal, .date_format = options.date_format});  // checks these
   return std::make_unique<CsvSource>(std::move(path), std::move(options));
 }
 
@@ -243,7 +258,7 @@ Table read_table(Source& source) {
 Table read_like(const Table& table, const std::filesystem::path& path, const ReadOptions& options) {
   const Schema schema = schema_of(table);
   const auto source = csv_source(path, options);
-  source->start(&schema);
+  source->start(&schema, Source::Purpose::evaluation);
   return source->next(SIZE_MAX).table;
 }
 

@@ -191,6 +191,15 @@ void check_is_text(const std::string& name, const std::string& sample) {
       sample.starts_with("\xd0\xcf\x11\xe0")) {
     fail("{} is a workbook, an archive or a Parquet file, not text. Save the table as CSV.", name);
   }
+  std::string start = fold_case(sample.substr(sample.starts_with("\ufeff") ? 3 : 0, 200));
+  std::erase_if(start, [](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; });
+  if (start.starts_with("{\"") || start.starts_with("[{") || start.starts_with("[["))
+    fail("{} is JSON or JSON lines, not delimited text. Save the table as CSV.", name);
+  for (const std::string& line : split(sample.substr(0, 1 << 16), '\n')) {
+    if (fold_case(line.substr(0, 9)) == "@relation")
+      fail("{} is ARFF, not delimited text. Save the table as CSV.", name);
+    if (!line.empty() && line[0] != '%') break;
+  }
   if (std::count(sample.begin(), sample.end(), '\0') * 4 > std::ssize(sample) ||
       sample.starts_with("\xff\xfe") || sample.starts_with("\xfe\xff")) {
     fail("{}:1: the text is not UTF-8. Name its encoding, such as {}.", name,

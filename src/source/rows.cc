@@ -66,12 +66,16 @@ void fail_on_totals(const std::string& file, std::size_t line) {
       file, line, option("drop_lines"), option("keep_lines"));
 }
 
-RowStream::RowStream(const std::filesystem::path& path, ReadOptions options)
-    : options_(std::move(options)), source_(path, options_.encoding) {
+RowStream::RowStream(const std::filesystem::path& path, ReadOptions options,
+                     bool keeps_blank_records)
+    : options_(std::move(options)),
+      keeps_blank_records_(keeps_blank_records),
+      source_(path, options_.encoding) {
   std::string text;
   skip_lines(source_, text, options_.skip_lines.value_or(0));
   const std::size_t first_line = 1 + static_cast<std::size_t>(options_.skip_lines.value_or(0));
   layout_ = find_layout(name(), read_sample(source_, text), first_line, options_);
+  if (layout_.header.empty() && layout_.titles.empty()) layout_.first_data_line = first_line;
   std::error_code no_size;
   const std::size_t bytes = std::filesystem::file_size(path, no_size);
   const std::size_t lines = std::count(text.begin(), text.end(), '\n');
@@ -94,7 +98,7 @@ bool RowStream::is_plain_row(const Record& record) const {
   if (fields.size() < layout_.width || std::any_of(last, fields.end(), is_filled)) return false;
   if (!layout_.header.empty() && trimmed(last[-1]) == layout_.header.back()) return false;
   const long least = layout_.titles.empty() ? 0 : 2;
-  return fields.size() > static_cast<std::size_t>(least) && held_.empty() &&
+  return fields.size() > static_cast<std::size_t>(least) && held_.empty() && blanks_.empty() &&
          std::any_of(fields.begin() + least, fields.end(), is_filled);
 }
 
@@ -110,8 +114,14 @@ bool RowStream::may_be_title(const Line& line) const {
 }
 
 void RowStream::sort_out(const Line& line) {
-  const bool is_quoted_blank = layout_.width == 1 && line.starts_quoted;
-  if (line.filled() == 0 && !is_quoted_blank) return;
+  const bool is_blank = line.filled() == 0;
+  if (is_blank && layout_.width == 1 && !line.starts_quoted) {
+    if (keeps_blank_records_) blanks_.push_back(line);
+    return;
+  }
+  if (is_blank && layout_.width > 1 && (!keeps_blank_records_ || line.cells.size() < layout_.width))
+    return;
+  append(held_, std::exchange(blanks_, {}));
   if (line.is_comment() && line.cells.size() < layout_.width) return;
   const auto& header = layout_.header;
   if (!header.empty() && line.used() <= header.size() && line.cells.size() >= header.size() &&
@@ -120,7 +130,8 @@ void RowStream::sort_out(const Line& line) {
   }
   held_.push_back(line);
   constexpr std::size_t kLongestTitle = 100;
-  if (header.empty() || !may_be_title(line) || held_.size() > kLongestTitle)
+  if (header.empty() || (is_blank && held_.size() == 1) || (!is_blank && !may_be_title(line)) ||
+      held_.size() > kLongestTitle)
     std::swap(held_, ready_);
 }
 
@@ -165,8 +176,8 @@ void RowStream::watch_for_totals(const Record* row) {
   if (++rows_ > limits::kRows)
     fail("{} is past the limit of {}.", name(), counted(limits::kRows, "row"));
   const auto label = std::find_if(row->fields.begin(), row->fields.end(),
-                                  [](std::string_view field) { return !field.empty(); });
-  if (totals_row_ == 0 && label != row->fields.end() && names_a_total(*label)) {
+                                  [](std::string_view field) { return !trimmed(field).empty(); });
+  if (totals_row_ == 0 && label != row->fields.end() && names_a_total(trimmed(*label))) {
     totals_row_ = rows_;
     totals_line_ = row->line;
   }

@@ -15,7 +15,7 @@ namespace saltus {
 
 class RowStream {
  public:
-  RowStream(const std::filesystem::path& path, ReadOptions options);
+  RowStream(const std::filesystem::path& path, ReadOptions options, bool keeps_blank_records);
 
   const std::string& name() const { return source_.name(); }
   const FileLayout& layout() const { return layout_; }
@@ -33,6 +33,7 @@ class RowStream {
   void watch_for_totals(const Record* row);
 
   ReadOptions options_;
+  bool keeps_blank_records_;
   TextSource source_;
   FileLayout layout_;
   std::optional<Splitter> splitter_;
@@ -40,6 +41,7 @@ class RowStream {
   // Lines that are titles if a header follows, and otherwise rows; then rows that wait their turn.
   std::deque<Line> held_;
   std::deque<Line> ready_;
+  std::deque<Line> blanks_;  // empty lines in a table of one column: rows, unless they end the file
   std::size_t expected_rows_ = 0;
   std::size_t rows_ = 0;
   std::size_t totals_line_ = 0;

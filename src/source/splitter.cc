@@ -133,13 +133,14 @@ bool Splitter::split(Record& record) {
   if (*at == '\xef' && std::string_view(at, 3) == "\ufeff") at += 3;  // joined files have several
   record.starts_quoted = *at == '"';
   while (record.fields.size() <= limits::kColumns + 1) {
+    const char* from = at;  // a field keeps its spaces, which an export must then match
     const char* start = *at > '"' ? at : skip_spaces(at);
     if (*start == '"') {
       at = quoted_field(start, record, breaks);
       if (at == nullptr) break;
     } else {
       at = field_end(start);
-      record.fields.emplace_back(start, at - start);
+      record.fields.emplace_back(separator_ == ' ' ? start : from, at);
     }
     if (*at == separator_ && separator_ != ' ') {
       ++at;

@@ -4,6 +4,7 @@
 #include <iconv.h>
 #include <zlib.h>
 
+#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -23,11 +24,16 @@ class TextSource {
   bool read(std::string& text);
 
  private:
+  bool refill();
   bool read_bytes(std::string& bytes);
+  void inflate_some(std::string& bytes);
 
   std::string name_;
   std::string encoding_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_{nullptr, &gzclose};
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, &std::fclose};
+  std::string input_;  // the last piece of the file; stream_ points to what is left of it
+  z_stream stream_{};
+  std::unique_ptr<z_stream, int (*)(z_stream*)> inflater_{nullptr, &inflateEnd};  // if it is gzip
   std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> converter_{nullptr,
                                                                                &iconv_close};
   std::string undecoded_;

@@ -16,20 +16,21 @@ Binding::Binding(const Schema& schema, const Table& table)
 
 const Column& Binding::column(std::size_t index) {
   const SchemaColumn& wanted = schema_.columns[index];
+  if (const auto known = converted_.find(index); known != converted_.end()) return known->second;
+  if (!places_[index] && wanted.unit_of)
+    return converted_[index] = units_of(column(*wanted.unit_of), wanted.name);
   if (!places_[index] || table_.columns[*places_[index]].kind == Kind::ignored) {
     fail("{} has no column {}, which the model needs. Its columns are {}.", table_.origin.name,
          quote(wanted.name), quote_some(names_in(table_.columns), 20));
   }
   const Column& found = table_.columns[*places_[index]];
-  if (const auto known = converted_.find(index); known != converted_.end()) return known->second;
-  if (found.kind != wanted.kind) {
-    const ColumnRules rules{
-        .name = found.name, .kind = wanted.kind, .from_model = true, .usual_format = wanted.format};
-    return converted_[index] = cast(found, rules, cells_);
-  }
+  if (found.kind != wanted.kind)
+    return converted_[index] = cast(found, rules_for(schema_, index), cells_);
   if (found.kind != Kind::number || wanted.is_target) return found;
   const std::optional<Numbers> blanked = without_markers(found.numbers, cells_);
-  return blanked ? converted_[index] = {.name = found.name, .numbers = *blanked} : found;
+  return blanked
+             ? converted_[index] = {found.name, found.kind, *blanked, found.codes, found.categories}
+             : found;
 }
 
 std::vector<std::int32_t> Binding::match(const Column& column,

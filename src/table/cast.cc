@@ -60,13 +60,25 @@ Column parse(const Column& text, const ColumnRules& rules, const CellRules& cell
     }
     rows[row] = places[code + 1];
   }
-  return take_rows(builder.finish(""), rows);
+  Column result = take_rows(builder.finish(""), rows);
+  builder.check_readable();
+  if (result.kind == Kind::category) append(result.variants, text.variants);
+  return result;
 }
 
 // Integers that repeat, and that a double cannot tell apart, are codes.
 bool holds_long_codes(const Column& column) {
   return !column.magnitudes.empty() &&
          2 * categorise(column).categories.size() <= column.magnitudes.size();
+}
+
+// Integers such as 20240131, in three spellings or more.
+bool holds_compact_dates(const Column& column) {
+  for (std::size_t row = 0; row < column.numbers.size(); ++row) {
+    if (column.numbers[row] < 19'000'000 || column.numbers[row] > 21'010'000) return false;
+  }
+  const Column text = categorise(column);
+  return text.categories.size() >= 3 && std::ranges::all_of(text.categories, is_compact_date);
 }
 
 }  // namespace
@@ -109,6 +121,8 @@ Table interpret(Table table, const ReadOptions& options) {
       column = {.name = column.name, .kind = Kind::ignored, .reason = "as asked"};
     if (!rules.kind && column.declared) rules.kind = column.kind;
     if (!rules.kind && holds_long_codes(column)) rules.kind = Kind::category;
+    if (!rules.kind && column.kind == Kind::number && holds_compact_dates(column))
+      rules.kind = Kind::date;
     if (column.kind == Kind::number && rules.kind.value_or(Kind::number) == Kind::number) {
       if (auto numbers = without_markers(column.numbers, cells)) column.numbers = *numbers;
     } else if (column.kind != Kind::ignored) {

@@ -17,6 +17,8 @@ namespace {
 
 using Texts = std::initializer_list<std::string_view>;
 
+constexpr std::array<std::string_view, 5> kCurrencies{"$", "€", "£", "¥", "₹"};
+
 bool is_one_of(std::string_view text, Texts texts) {
   return std::find(texts.begin(), texts.end(), text) != texts.end();
 }
@@ -122,13 +124,14 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
   double value = 0;
   if (parse_bare_number(text, decimal, value)) return value;
   if (text.size() > 64 || std::none_of(text.begin(), text.end(), is_digit)) return std::nullopt;
-  const Texts currencies = {"$", "€", "£", "¥", "₹"};
+  const std::string_view currency = currency_in(text);
   const Texts minuses = {"-", "−"};
   bool negative = text.starts_with('(') && take_suffix(text, {")"}) && take_prefix(text, {"("});
   negative = negative || take_prefix(text, minuses);
   if (!negative) take_prefix(text, {"+"});
-  if (take_prefix(text, currencies)) text = trimmed(text);
-  const bool percent = !take_suffix(text, currencies) && take_suffix(text, {"%"});
+  if (take_prefix(text, {currency})) text = trimmed(text);
+  const bool percent =
+      (currency.empty() || !take_suffix(text, {currency})) && take_suffix(text, {"%"});
   negative = negative || take_prefix(text, minuses) || take_suffix(text, {"-"});
   const auto digits = ungrouped(text, decimal);
   if (!digits || !parse_bare_number(*digits + (percent ? "e-2" : ""), decimal, value)) {
@@ -142,6 +145,32 @@ std::optional<double> parse_any_number(std::string_view text) {
   return value ? value : parse_number(text, ',');
 }
 
+std::string_view currency_in(std::string_view text) {
+  const auto* const found =
+      std::ranges::find_if(kCurrencies, [&](auto sign) { return text.find(sign) != text.npos; });
+  return found != kCurrencies.end() ? *found : "";
+}
+
+std::string category_key(std::string_view text) {
+  const std::string plain = fold_width(text);
+  std::size_t letters = 0;
+  bool has_lower = false;
+  bool has_inner_capital = false;
+  bool follows_word = false;
+  for (const unsigned char c : plain) {
+    const bool is_lower = c >= 'a' && c <= 'z';
+    const bool is_capital = c >= 'A' && c <= 'Z';
+    letters += is_lower || is_capital || c >= 0xc0 ? 1 : 0;
+    has_lower = has_lower || is_lower;
+    has_inner_capital = has_inner_capital || (is_capital && follows_word);
+    follows_word = is_lower || is_capital || is_digit(static_cast<char>(c));
+  }
+  const bool is_word = letters >= 5 && std::ranges::none_of(plain, is_digit);
+  const bool is_code =
+      letters <= 2 ? !parse_boolean(plain) : has_lower && has_inner_capital && !is_word;
+  return is_code ? plain : fold_case(plain);
+}
+
 bool is_padded_code(std::string_view text) {
   return text.size() > 1 && text[0] == '0' && std::all_of(text.begin(), text.end(), is_digit);
 }
@@ -149,7 +178,7 @@ bool is_padded_code(std::string_view text) {
 std::string near_key(std::string_view text) {
   if (const auto truth = parse_boolean(text, true)) return *truth ? "1" : "0";
   // Past 15 digits, two codes could round to one number.
-  const auto number = parse_any_number(text);
+  const auto number = parse_any_number(fold_width(text));
   return number && std::abs(*number) < 1e15 ? fmt::format("{}", *number + 0.0) : fold_look(text);
 }
 

@@ -27,11 +27,18 @@ bool parse_bare_number(std::string_view text, char decimal, double& value);
 std::optional<double> parse_number(std::string_view text, char decimal);
 /// With either decimal mark, the point first.
 std::optional<double> parse_any_number(std::string_view text);
+/// The sign of a currency in the text, or nothing.
+std::string_view currency_in(std::string_view text);
+
 /// "007"
 bool is_padded_code(std::string_view text);
 
 /// Spellings with the same key are near matches: "Oslo" and "OSLO", "1.0", "1" and "true".
 std::string near_key(std::string_view text);
+/// Spellings with the same key are one category in training. Letter case, width and spaces do not
+/// count, but case does in a short code or a unit, such as mW and MW.
+std::string category_key(std::string_view text);
+
 /// The order of labels and categories: numbers by value, false before true, then the alphabet.
 bool sorts_before(const std::string& a, const std::string& b);
 

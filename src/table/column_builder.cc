@@ -13,6 +13,8 @@
 #include "base/limits.h"
 #include "base/pages.h"
 #include "table/cells.h"
+#include "table/dates.h"
+#include "table/lookup.h"
 
 namespace saltus {
 namespace {
@@ -42,6 +44,20 @@ inline std::uint64_t key_of(std::string_view cell) {
 
 std::size_t home_of(std::uint64_t key) { return ((key ^ key >> 29) * 0x9e3779b97f4a7c15) >> 36; }
 
+// In a column of nothing else, yes is true and no is false.
+void merge_booleans(Column& column, std::vector<std::int32_t>& codes) {
+  std::vector<std::string> kept;
+  std::vector<std::int32_t> places;
+  for (const std::string& text : column.categories) {
+    const auto same = std::ranges::find(
+        kept, parse_boolean(text), [](const std::string& other) { return parse_boolean(other); });
+    places.push_back(static_cast<std::int32_t>(same - kept.begin()));
+    (same == kept.end() ? kept : column.variants).push_back(text);
+  }
+  for (std::int32_t& code : codes) code = code < 0 ? code : places[code];
+  column.categories = std::move(kept);
+}
+
 }  // namespace
 
 ColumnBuilder::ColumnBuilder(ColumnRules column, const CellRules& rules, std::size_t expected_rows)
@@ -70,6 +86,7 @@ inline bool ColumnBuilder::add_bare_number(std::string_view cell) {
   // Until a mark has been seen, a mark that cannot occur lets only whole numbers through.
   const char mark = type_->format.empty() ? '\n' : type_->format[0];
   double value = 0;
+  if (!cell.empty() && cell[0] == ' ') cell = trimmed(cell);
   if (type_->kind != Kind::number || may_be_code(cell) || !parse_bare_number(cell, mark, value))
     return false;
   values_.push_back(rules_.is_missing(value) ? marked_blank(value) : value);
@@ -117,7 +134,7 @@ void ColumnBuilder::add_value(std::string_view cell, std::size_t line) {
   std::string& format = type_->format;
   const bool is_number = type_->kind == Kind::number;
   const Spelling spelling{rules_.clean(cell, line), 1, line};
-  if (is_number && may_be_code(cell)) {
+  if (is_number && may_be_code(spelling.text)) {
     fail("{}: {} in column {} may be a code or a number. Pass {} or {}.", rules_.place(line),
          quote(cell), quote(column_.name), option("category", shell_word(column_.name)),
          option("number", shell_word(column_.name)));
@@ -128,13 +145,58 @@ void ColumnBuilder::add_value(std::string_view cell, std::size_t line) {
     if (has_thousands_ && column_.usual_format.empty()) column_.usual_format = spelling.text[mark];
     format = Evidence({spelling}, column_, rules_).type("").format;
   }
-  values_.push_back(cell_value(spelling, *type_, column_, rules_));
+  values_.push_back(read(spelling).value);
+}
+
+Quantity ColumnBuilder::read(const Spelling& cell) {
+  if (auto quantity = cell_value(cell.text, *type_, column_, rules_)) return *quantity;
+  unreadable_count_ += cell.count;
+  if (unreadable_.size() < 3 && std::ranges::count(unreadable_, cell.text, &Spelling::text) == 0)
+    unreadable_.push_back(cell);
+  return {NAN};
+}
+
+std::string ColumnBuilder::unreadable() const {
+  if (unreadable_.empty()) return "";
+  Names examples;
+  for (const Spelling& cell : unreadable_) examples.push_back(cell.text);
+  const std::string wanted =
+      type_->kind == Kind::date
+          ? "dates like " + printable(type_->format.empty() ? kIsoDate : type_->format)
+      : type_->unit.empty() ? "numbers"
+                            : "numbers in " + quote(type_->unit);
+  return fmt::format("{}: column {} holds {}{}, but {} {}.", rules_.place(unreadable_[0].line),
+                     quote(column_.name), quote_some(examples),
+                     unreadable_count_ == 1
+                         ? ""
+                         : fmt::format(" and the like in {}", counted(unreadable_count_, "cell")),
+                     column_.from_model ? "the model needs" : "its other cells are", wanted);
+}
+
+void ColumnBuilder::check_readable(const std::string& more) const {
+  if (unreadable_.empty() || column_.blanks_unreadable) return;
+  const auto& [text, count, line] = unreadable_[0];
+  const std::string name = shell_word(column_.name);
+  std::string remedy = option("missing", shell_word(text.substr(0, 80))) + ", ";
+  remedy += type_->kind == Kind::date ? option("date_format")
+                                      : option("number", name) + " to make them blank";
+  if (type_->kind == Kind::number && parse_any_number(text)) remedy += ", " + option("decimal");
+  if (!column_.kind) remedy += ", " + option("category", name);
+  fail("{} Fix the cells, or pass {}{}.{}", unreadable(), remedy,
+       unreadable_count_ == 1 ? rules_.or_drop(line) : "", more);
 }
 
 void ColumnBuilder::convert(const CellType& type) {
+  type_ = type;
   std::vector<double> by_code;
+  std::vector<std::int32_t> unit_codes;
+  std::unordered_map<std::string, std::int32_t> units{{"", kMissingCode}};
   for (const Spelling& spelling : spellings_) {
-    const double value = by_code.emplace_back(cell_value(spelling, type, column_, rules_));
+    const auto [value, unit] = read(spelling);
+    by_code.push_back(value);
+    const auto [place, is_new] = units.try_emplace(type.has_units ? unit : "", units_.size());
+    if (is_new) units_.push_back(unit);
+    unit_codes.push_back(place->second);
     has_thousands_ = has_thousands_ || std::abs(value) >= 1000;
     const bool may_be_label =
         type.kind == Kind::number && spellings_.size() < many_spellings(rules_);
@@ -144,10 +206,10 @@ void ColumnBuilder::convert(const CellType& type) {
   values_.resize(codes_.size());
   std::transform(codes_.begin(), codes_.end(), values_.begin(),
                  [&](auto code) { return by_code[code]; });
-  type_ = type;
   evidence_.reset();
   slots_ = std::vector<Slot>();
-  codes_ = std::vector<std::int32_t>();
+  if (!type.has_units) codes_ = std::vector<std::int32_t>();
+  for (std::int32_t& code : codes_) code = unit_codes[code];
   written_ = std::vector<std::string>();
   spellings_ = std::vector<Spelling>();
 }
@@ -157,26 +219,49 @@ std::string ColumnBuilder::proven_mark() {
   return evidence_.emplace(spellings_, column_, rules_).proven_mark();
 }
 
-// Spellings that are the same once cleaned become one category, and so do TRUE and true. For a
-// model, only an empty cell is missing yet: the model may know "NA" as a label.
+// NA may be North America or Namibia. It is a category of its own beside blanks, or other codes.
+bool ColumnBuilder::keeps_na() const {
+  const auto is_code = [&](const Spelling& s) {
+    const bool is_capitals =
+        s.text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") == std::string::npos;
+    return is_capitals && s.text.size() >= 2 && s.text.size() <= 5 && !rules_.is_missing(s.text) &&
+           !parse_boolean(s.text);
+  };
+  if (rules_.is_marker("NA") || std::ranges::count(spellings_, "NA", &Spelling::text) == 0)
+    return false;
+  return std::ranges::count(spellings_, "", &Spelling::text) > 0 ||
+         2 * std::ranges::count_if(spellings_, is_code) + 1 >= std::ssize(spellings_);
+}
+
+// Spellings with one category_key become one category, under the commonest of them. For a model,
+// only equal spellings do, and only an empty cell is missing yet: the model's categories decide.
 Column ColumnBuilder::finish_categories() {
-  const bool all_boolean = std::all_of(
-      spellings_.begin(), spellings_.end(),
-      [&](const Spelling& s) { return rules_.is_missing(s.text) || parse_boolean(s.text); });
+  constexpr std::size_t kMostVariants = 10'000;
+  const bool is_na_kept = keeps_na();
   Column column{.name = column_.name, .kind = Kind::category};
-  std::unordered_map<std::string_view, std::int32_t> known(spellings_.size());
+  std::unordered_map<std::string, std::int32_t> known(spellings_.size());
+  std::vector<std::size_t> most;  // cells of each category's spelling
   std::vector<std::int32_t> merged;
-  for (const Spelling& spelling : spellings_) {
-    if (column_.from_model ? spelling.text.empty() : rules_.is_missing(spelling.text)) {
-      merged.push_back(-1);
+  for (const auto& [text, count, line] : spellings_) {
+    if (column_.from_model ? text.empty()
+                           : rules_.is_missing(text) && !(is_na_kept && text == "NA")) {
+      merged.push_back(kMissingCode);
       continue;
     }
-    std::string_view key = spelling.text;
-    if (all_boolean && parse_boolean(key)) key = *parse_boolean(key) ? "true" : "false";
-    const auto [place, is_new] = known.emplace(key, column.categories.size());
-    if (is_new) column.categories.push_back(spelling.text);
-    merged.push_back(place->second);
+    const auto place =
+        known.try_emplace(column_.from_model ? text : category_key(text), most.size()).first;
+    most.resize(known.size());
+    column.categories.resize(known.size());
+    const std::int32_t code = merged.emplace_back(place->second);
+    if (count > most[code]) std::tie(most[code], column.categories[code]) = std::tie(count, text);
   }
+  const bool all_boolean = std::ranges::all_of(
+      column.categories, [](const std::string& text) { return parse_boolean(text).has_value(); });
+  for (std::size_t s = 0; s < merged.size() && column.variants.size() < kMostVariants; ++s) {
+    if (written_[s] != (merged[s] < 0 ? spellings_[s].text : column.categories[merged[s]]))
+      column.variants.push_back(written_[s]);
+  }
+  if (all_boolean && !column_.from_model) merge_booleans(column, merged);
   for (std::int32_t& code : codes_) code = merged[code];
   column.codes = std::move(codes_);
   return column;
@@ -192,8 +277,11 @@ Column ColumnBuilder::finish(const std::string& file_mark) {
   return {.name = column_.name,
           .kind = type_->kind,
           .numbers = std::move(values_),
+          .codes = std::move(codes_),
+          .categories = std::move(units_),
           .spellings = std::move(labels_),
-          .format = type_->format};
+          .format = type_->format,
+          .unit = type_->unit};
 }
 
 std::string agreed_mark(std::vector<ColumnBuilder>& builders) {

@@ -26,6 +26,11 @@ class alignas(64) ColumnBuilder {
   std::string proven_mark();
   /// `file_mark` is the mark that the table's columns agree on, or "".
   Column finish(const std::string& file_mark);
+  /// After `finish`, what is to be said of the cells that were no number or date and so are blank;
+  /// empty if there were none.
+  std::string unreadable() const;
+  /// Throws that and `more`, unless the user has asked for such cells to be blank.
+  void check_readable(const std::string& more = "") const;
 
  private:
   struct Slot {
@@ -39,7 +44,9 @@ class alignas(64) ColumnBuilder {
   bool may_be_code(std::string_view cell) const;
   bool add_bare_number(std::string_view cell);
   void add_value(std::string_view cell, std::size_t line);
+  Quantity read(const Spelling& cell);
   void convert(const CellType& type);
+  bool keeps_na() const;
   Column finish_categories();
 
   ColumnRules column_;
@@ -53,6 +60,9 @@ class alignas(64) ColumnBuilder {
   bool has_thousands_ = false;  // a whole number past 999 was written with no separator
   std::vector<double> values_;
   std::map<double, std::string> labels_;
+  std::vector<std::string> units_;  // that codes_ then points into, for numbers with several
+  std::size_t unreadable_count_ = 0;
+  std::vector<Spelling> unreadable_;  // the first few
 };
 
 /// The mark that the builders prove, unless they disagree.

@@ -16,8 +16,9 @@ namespace {
 void check_column(const Column& column, std::size_t rows) {
   const std::size_t size =
       column.kind == Kind::category ? column.codes.size() : column.numbers.size();
+  const auto is_uneven = [&](const auto& more) { return !more.empty() && more.size() != rows; };
   if (column.kind != Kind::ignored &&
-      (size != rows || (!column.magnitudes.empty() && column.magnitudes.size() != rows))) {
+      (size != rows || is_uneven(column.magnitudes) || is_uneven(column.codes))) {
     misuse("column {} has {}, but the table has {}.", quote(column.name), counted(size, "row"),
            rows);
   }
@@ -92,14 +93,20 @@ Column take_rows(const Column& column, RowSpan rows) {
   Column part{
       column.name,   column.kind,    {}, {}, column.categories, column.spellings, column.format,
       column.reason, column.declared};
-  if (column.kind == Kind::category) {
-    part.codes = take_rows(column.codes, 1, rows);
-  } else if (column.kind != Kind::ignored) {
+  std::tie(part.unit, part.variants) = std::tie(column.unit, column.variants);
+  if (!column.codes.empty()) part.codes = take_rows(column.codes, 1, rows);
+  if (column.kind == Kind::number || column.kind == Kind::date) {
     part.numbers = column.numbers.floats() != nullptr ? gathered<float>(column.numbers, rows)
                                                       : gathered<double>(column.numbers, rows);
     part.magnitudes = take_rows(column.magnitudes, column.magnitudes.empty() ? 0 : 1, rows);
   }
   return part;
+}
+
+Column units_of(const Column& numbers, std::string name) {
+  Column units{std::move(name), Kind::category, {}, numbers.codes, numbers.categories};
+  units.codes.resize(numbers.numbers.size(), kMissingCode);
+  return units;
 }
 
 void append_rows(Column& column, const Column& more) {

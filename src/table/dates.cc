@@ -9,7 +9,10 @@
 #include <cmath>
 #include <cstring>
 #include <ctime>
+#include <set>
 
+#include "base/clock.h"
+#include "base/fail.h"
 #include "table/cells.h"
 
 namespace saltus {
@@ -28,12 +31,26 @@ double clock_seconds(const std::tm& t) {
   return static_cast<double>(t.tm_hour * 3600 + t.tm_min * 60 + t.tm_sec - t.tm_gmtoff);
 }
 
-// "18:30", "6:30:15 PM", "18.30.15", "18:30:15.25+02:00"
-std::optional<double> parse_time(const char* text) {
-  for (const char* format : {"%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%H.%M.%S"}) {
+constexpr const char* kCompactDate = "%Y%m%d";
+
+std::size_t leading_digits(const char* text) { return std::strspn(text, "0123456789"); }
+
+int year_of(double seconds) {
+  using namespace std::chrono;
+  return static_cast<int>(
+      year_month_day(sys_days(days(static_cast<int>(std::floor(seconds / 86400))))).year());
+}
+
+// "18:30", "6:30:15 PM", "18.30.15", "18:30:15.25+02:00"; after a date also "183015Z". With no date
+// and no seconds, "09:00-17:00" is a span of hours, and not a time with a zone.
+std::optional<double> parse_time(const char* text, bool follows_date) {
+  for (const char* format :
+       {"%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%H.%M.%S", "%H%M%S"}) {
     std::tm fields{};
     const char* rest = scan(text, format, fields);
     if (rest == nullptr || rest - text < (format[2] == '.' ? 8 : 4)) continue;
+    if (format[2] == '%' && !(follows_date && leading_digits(text) == 6)) continue;
+    if (!follows_date && rest - text < 7 && rest[std::strspn(rest, " ")] == '-') continue;
     double fraction = 0;
     if ((*rest == '.' || *rest == ',') && std::strlen(format) == 8) {
       const std::size_t size = 1 + std::strspn(rest + 1, "0123456789");
@@ -47,22 +64,35 @@ std::optional<double> parse_time(const char* text) {
   return std::nullopt;
 }
 
-std::optional<double> parse_exactly(const std::string& text, const std::string& format) {
-  if (format == kTimeOfDay) return parse_time(text.c_str());
+// strptime takes "2" for a two-digit year, so "3-5-2" would be a date, and the version "1.2.13"
+// too.
+bool has_full_fields(std::string_view date, const std::string& format) {
+  if (format == kCompactDate) return date.size() == 8 && date > "1900" && date < "2101";
+  if (format == "%d.%m.%y") return date.size() == 8;
+  if (format.starts_with("%y")) return leading_digits(date.data()) >= 2;
+  return !format.ends_with("%y") ||
+         (date.size() > 1 && leading_digits(&date[date.size() - 2]) >= 2);
+}
+
+std::optional<double> parse_exactly(const std::string& text, const std::string& format,
+                                    int first_year = 0) {
+  if (format == kTimeOfDay) return parse_time(text.c_str(), false);
   std::tm fields{};
   fields.tm_year = 70;
   fields.tm_mday = 1;
   const char* rest = scan(text.c_str(), format.c_str(), fields);
-  if (rest == nullptr) return std::nullopt;
-  // strptime takes "25" for the year 25, "1.2.3" for a date, and 31 February.
-  const bool is_version = format == "%d.%m.%y" && rest - text.c_str() < 8;
+  if (rest == nullptr || !has_full_fields({text.c_str(), rest}, format)) return std::nullopt;
+  if (first_year > 0)
+    fields.tm_year = first_year - 1900 + (fields.tm_year + 3000 - first_year) % 100;
+
+  // strptime also takes "25" for the year 25, and 31 February.
   using namespace std::chrono;
   const year_month_day date = year(fields.tm_year + 1900) / (fields.tm_mon + 1) / fields.tm_mday;
-  if (date.year() < year(1000) || !date.ok() || is_version) return std::nullopt;
+  if (date.year() < year(1000) || !date.ok()) return std::nullopt;
   const double midnight = 86400.0 * static_cast<double>(sys_days(date).time_since_epoch().count());
   if (*rest == '\0') return midnight + clock_seconds(fields);
   const std::size_t gap = std::strspn(rest, "T, ");
-  const auto time = gap > 0 ? parse_time(rest + gap) : std::nullopt;
+  const auto time = gap > 0 ? parse_time(rest + gap, true) : std::nullopt;
   return time ? std::optional(midnight + *time) : std::nullopt;
 }
 
@@ -70,14 +100,51 @@ std::optional<double> parse_exactly(const std::string& text, const std::string& 
 
 std::span<const char* const> date_formats() {
   static constexpr std::array kFormats = {
-      kIsoDate,   "%Y/%m/%d", "%Y.%m.%d", "%d/%m/%Y", "%m/%d/%Y",  "%d-%m-%Y", "%m-%d-%Y",
-      "%d.%m.%Y", "%d/%m/%y", "%m/%d/%y", "%d-%m-%y", "%m-%d-%y",  "%y-%m-%d", kTimeOfDay,
-      "%d.%m.%y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y", "%Y-%m"};
+      kIsoDate,    "%Y/%m/%d", "%Y.%m.%d", "%d/%m/%Y",  "%m/%d/%Y", "%d-%m-%Y",
+      "%m-%d-%Y",  "%d.%m.%Y", "%d/%m/%y", "%m/%d/%y",  "%d-%m-%y", "%m-%d-%y",
+      "%y-%m-%d",  kTimeOfDay, "%d.%m.%y", "%d %b %Y",  "%d-%b-%Y", "%d-%b-%y",
+      "%b %d, %Y", "%b %d %Y", "%Y-%m",    kCompactDate};
   return kFormats;
 }
 
+void check_date_format(const std::string& format) {
+  for (const char* part : {"%Z", "%G", "%g", "%V", "%U", "%W"}) {
+    if (format.find(part) != std::string::npos)
+      misuse(
+          "{} cannot use {}. Write the zone as an offset, with %z, or the week as its first day.",
+          option("date_format"), part);
+  }
+}
+
+// The dates lie together, so the century turns in the longest run of years that none of them has.
+std::string century_ending(std::span<const double> dates, bool are_past) {
+  std::set<int> years;
+  for (const double date : dates) years.insert(year_of(date));
+  if (years.empty()) return "";
+  const int now = year_of(wall_clock());
+  int first = *years.begin();
+  int gap = first + 100 - *years.rbegin();
+  for (auto year = years.begin(); std::next(year) != years.end(); ++year) {
+    if (*std::next(year) - *year > gap)
+      std::tie(first, gap) = std::pair(*std::next(year), *std::next(year) - *year);
+  }
+  int last = gap < 5 ? now : first + 100 - gap;
+  while (last > (are_past ? now : now + 30) || last - (100 - gap) > now + 5) last -= 100;
+  const int start = std::min(last + gap / 2, std::max(last, now + 30)) - 99;
+  return *years.begin() >= start && *years.rbegin() < start + 100 ? "" : fmt::format("|{}", start);
+}
+
+bool is_compact_date(const std::string& text) {
+  return text.size() == 8 && parse_exactly(text, kCompactDate);
+}
+
 std::optional<double> parse_date(const std::string& text, const std::string& format) {
-  const auto seconds = parse_exactly(text, format);
+  const std::size_t bar = format.size() - 5;
+  const bool has_century =
+      format.size() > 5 && format[bar] == '|' && leading_digits(&format[bar + 1]) == 4;
+  const auto seconds =
+      has_century ? parse_exactly(text, format.substr(0, bar), std::stoi(format.substr(bar + 1)))
+                  : parse_exactly(text, format);
   return seconds || format == kTimeOfDay ? seconds : parse_exactly(text, kIsoDate);
 }
 

@@ -73,6 +73,13 @@ std::vector<std::int32_t> match_categories(const std::vector<std::string>& seen,
   return matches;
 }
 
+std::vector<std::int32_t> match_spellings(std::vector<std::string> written,
+                                          const std::vector<std::string>& known,
+                                          const CellRules& rules) {
+  for (std::string& text : written) text = rules.clean(text, 1);
+  return match_categories(written, known, rules);
+}
+
 std::vector<std::size_t> select_columns(const std::vector<std::string>& items,
                                         const std::vector<std::string>& names,
                                         const std::string& name) {

@@ -25,6 +25,11 @@ std::vector<std::int32_t> match_categories(const std::vector<std::string>& seen,
                                            const std::vector<std::string>& known,
                                            const CellRules& rules = {});
 
+/// The same for cells as they were written.
+std::vector<std::int32_t> match_spellings(std::vector<std::string> written,
+                                          const std::vector<std::string>& known,
+                                          const CellRules& rules);
+
 template <class Named>
 std::vector<std::string> names_in(const std::vector<Named>& items) {
   std::vector<std::string> names;

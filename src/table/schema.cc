@@ -17,7 +17,11 @@ std::vector<std::size_t> Schema::inputs() const {
 Schema schema_of(const Table& table) {
   Schema schema{{}, table.origin.reading, table.origin.has_header};
   for (const Column& column : table.columns) {
-    schema.columns.push_back({column.name, column.kind, column.format});
+    schema.columns.push_back({.name = column.name,
+                              .kind = column.kind,
+                              .format = column.format,
+                              .unit = column.unit,
+                              .has_units = column.kind == Kind::number && !column.codes.empty()});
   }
   return schema;
 }
@@ -37,14 +41,25 @@ std::vector<std::optional<std::size_t>> locate(const Schema& schema,
     positions.assign(columns.size(), std::nullopt);
     next = 0;
     for (std::size_t c = 0; c < columns.size(); ++c) {
-      const bool is_omitted =
-          (omitted > 0 && columns[c].is_target) || (omitted > 1 && columns[c].is_weight);
+      const bool is_omitted = columns[c].unit_of || (omitted > 0 && columns[c].is_target) ||
+                              (omitted > 1 && columns[c].is_weight);
       if (!is_omitted) positions[c] = next++;
     }
     if (next == names.size()) return positions;
   }
   fail("{} has {}, but the model takes {}, and without names on both sides they go by position.",
        source, counted(names.size(), "column"), next);
+}
+
+ColumnRules rules_for(const Schema& schema, std::size_t index) {
+  const SchemaColumn& column = schema.columns[index];
+  return {.name = column.name,
+          .kind = column.is_weight ? Kind::number : column.kind,
+          .from_model = true,
+          .usual_format = column.format,
+          .unit = column.unit,
+          .has_units = column.has_units,
+          .blanks_unreadable = std::ranges::count(schema.reading.number, column.name) > 0};
 }
 
 std::vector<ColumnRules> schema_rules(const Schema& schema, bool with_targets,
@@ -56,9 +71,9 @@ std::vector<ColumnRules> schema_rules(const Schema& schema, bool with_targets,
   const auto places = locate(schema, names, has_header, source);
   for (std::size_t c = 0; c < places.size(); ++c) {
     const SchemaColumn& column = schema.columns[c];
-    if (!places[c] || (column.is_target && !with_targets)) continue;
-    rules[*places[c]].kind = column.kind;
-    rules[*places[c]].usual_format = column.format;
+    if (!places[c] || ((column.is_target || column.is_weight) && !with_targets)) continue;
+    rules[*places[c]] = rules_for(schema, c);
+    rules[*places[c]].name = names[*places[c]];
   }
   return rules;
 }

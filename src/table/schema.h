@@ -9,7 +9,7 @@
 namespace saltus {
 
 struct SchemaColumn {
-  std::string name;
+  std::string name{};
   Kind kind = Kind::ignored;  // a classification's target is a category
   std::string format{};
   bool is_target = false;
@@ -19,6 +19,12 @@ struct SchemaColumn {
   // one code for missing and one for unknown.
   double low = 0, high = 0, typical = 0;
   std::vector<std::string> categories{};
+
+  std::vector<std::string> variants{};  // other spellings of them, for exports
+
+  std::string unit{};
+  bool has_units = false;
+  std::optional<std::size_t> unit_of{};  // it is in no file, but holds the units of that column
 
   bool is_input() const { return kind != Kind::ignored && !is_target; }
 };
@@ -39,6 +45,9 @@ Schema schema_of(const Table& table);
 std::vector<std::optional<std::size_t>> locate(const Schema& schema,
                                                const std::vector<std::string>& names,
                                                bool has_header, const std::string& source);
+
+/// How to read one of the schema's columns.
+ColumnRules rules_for(const Schema& schema, std::size_t column);
 
 /// How a source is to read each of its columns for a model: those that it lacks are ignored.
 std::vector<ColumnRules> schema_rules(const Schema& schema, bool with_targets,

@@ -14,6 +14,7 @@ std::vector<ColumnRules> column_rules(const std::vector<std::string>& names,
                                       const ReadOptions& options) {
   if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",")
     misuse("{} takes . or , and not {}.", option("decimal"), quote(options.decimal));
+  check_date_format(options.date_format);
   std::vector<ColumnRules> rules;
   rules.reserve(names.size());
   for (const std::string& name : names)
@@ -23,6 +24,7 @@ std::vector<ColumnRules> column_rules(const std::vector<std::string>& names,
       if (rules[c].kind)
         misuse("column {} is given two kinds. Name it in one option.", quote(names[c]));
       rules[c].kind = kind;
+      rules[c].blanks_unreadable = kind == Kind::number;
     }
   };
   declare(options.number, Kind::number, "number");
@@ -74,7 +76,7 @@ std::string CellRules::clean(std::string_view cell, std::size_t line) const {
 }
 
 bool CellRules::is_missing(const std::string& text) const {
-  return saltus::is_missing(text) || std::ranges::count(missing_, text) > 0;
+  return saltus::is_missing(text) || is_marker(text);
 }
 
 std::string CellRules::or_drop(std::size_t line) const {
@@ -95,22 +97,27 @@ Evidence::Evidence(const std::vector<Spelling>& spellings, const ColumnRules& co
 }
 
 void Evidence::weigh(const Spelling& spelling) {
-  const auto with_point = parse_number(spelling.text, '.');
+  const auto with_point = parse_quantity(spelling.text, '.');
   const bool has_mark = spelling.text.find_first_of(".,") != std::string::npos;
-  const auto with_comma = has_mark ? parse_number(spelling.text, ',') : with_point;
+  const auto with_comma = has_mark ? parse_quantity(spelling.text, ',') : with_point;
   if (!with_point && !with_comma) {
     if (is_placeholder(spelling.text)) return;
     words_ += spelling.count;
     ++distinct_words_;
+    if (spelling.text.find_first_of("0123456789") != std::string::npos) garbled_ += spelling.count;
   } else {
+    const std::string& unit = (with_point ? with_point : with_comma)->unit;
     numbers_ += spelling.count;
+    if (!unit.empty()) units_[unit] += spelling.count;
+    if (!unit.empty() && currency_in(unit) != unit) with_units_ += spelling.count;
+    if (!parse_any_number(spelling.text)) written_out_ += spelling.count;
     if (!with_comma) need_point_ += spelling.count;
     if (!with_point) need_comma_ += spelling.count;
-    if (with_point && with_comma && *with_point != *with_comma && two_way_ == nullptr)
+    if (with_point && with_comma && with_point->value != with_comma->value && two_way_ == nullptr)
       two_way_ = &spelling;
     has_hundreds_ = has_hundreds_ || (!has_mark && spelling.text.size() == 3);
-    has_long_wholes_ = has_long_wholes_ ||
-                       (!has_mark && spelling.text.size() > 15 && std::abs(*with_point) > 0x1p53);
+    has_long_wholes_ = has_long_wholes_ || (!has_mark && spelling.text.size() > 15 &&
+                                            std::abs(with_point->value) > 0x1p53);
     has_codes_ = has_codes_ || is_padded_code(spelling.text);
   }
   present_.push_back(&spelling);
@@ -118,6 +125,12 @@ void Evidence::weigh(const Spelling& spelling) {
 
 bool Evidence::holds_dates() const {
   constexpr std::size_t kProbes = 100;
+  const auto is_compact = [](const Spelling* cell) { return is_compact_date(cell->text); };
+  if (present_.size() >= 3 && std::ranges::all_of(present_, is_compact)) return true;
+  // Among durations, those under a day look like times of day.
+  const auto is_long = [](const Spelling* cell) { return !is_any_date(cell->text); };
+  if (words_ == 0 && units_.contains("s") && std::ranges::any_of(present_, is_long)) return false;
+
   std::size_t dates = 0;
   std::size_t others = 0;
   for (std::size_t i = 0; i < std::min(kProbes, present_.size()); ++i) {
@@ -128,6 +141,17 @@ bool Evidence::holds_dates() const {
   return dates > 0 && (others == 0 || dates >= 3 * others);
 }
 
+// Most cells are more than bare numbers, and they are too many to be the names of a few classes.
+bool Evidence::holds_quantities() const {
+  constexpr std::size_t kMostUnits = 8;
+  const std::size_t distinct = present_.size() - distinct_words_;
+  const bool has_one_unit = units_.size() == 1 && with_units_ == numbers_ && words_ == 0;
+  return 2 * written_out_ >= numbers_ && units_.size() <= kMostUnits &&
+         distinct >= (has_one_unit ? 3 : std::max<std::size_t>(9, 3 * units_.size())) &&
+         garbled_ * 19 <= numbers_ && words_ <= numbers_ &&
+         (words_ * 19 <= numbers_ || distinct_words_ <= 3);
+}
+
 // A few words among many numbers make a column of numbers, so that the words become errors.
 Kind Evidence::kind() const {
   if (column_.kind) return *column_.kind;
@@ -135,10 +159,32 @@ Kind Evidence::kind() const {
   const bool all_whole = need_point_ + need_comma_ == 0 && two_way_ == nullptr;
   const bool repeats_long_wholes = has_long_wholes_ && present_.size() * 2 <= numbers_;
   if ((has_codes_ || repeats_long_wholes) && all_whole) return Kind::category;
+  if (holds_quantities()) return Kind::number;
+  if (written_out_ > 0 && 2 * written_out_ >= numbers_) return Kind::category;
   const std::size_t distinct_numbers = present_.size() - distinct_words_;
-  const bool few_words = words_ * 19 <= numbers_ || (words_ == 1 && numbers_ >= 3) ||
+  if (written_out_ > 0 && distinct_numbers < 9) return Kind::category;  // such as 0, 1, 2 and 3+
+  const std::size_t strays = words_ + with_units_;
+  const bool few_words = strays * 19 <= numbers_ || (strays == 1 && numbers_ >= 3) ||
                          (distinct_words_ <= 3 && distinct_numbers > 20);
   return few_words && numbers_ > 0 ? Kind::number : Kind::category;
+}
+
+// Among bare numbers, a few cells with units cannot be read. Among quantities, units of time are
+// converted; other units, and any words, are kept beside the numbers.
+CellType Evidence::number_type(const std::string& file_mark) const {
+  CellType type{Kind::number, decimal_mark(file_mark), column_.unit, column_.has_units};
+  if (column_.from_model) return type;
+  const bool are_bare =
+      with_units_ * 19 <= numbers_ || (column_.blanks_unreadable && 2 * with_units_ < numbers_);
+  Names units;
+  for (const auto& [unit, count] : units_) {
+    if (!are_bare || currency_in(unit) == unit) units.push_back(unit);
+  }
+  const bool are_times = units.size() > 1 && std::ranges::all_of(units, seconds_in);
+  type.unit = are_times ? "s" : units.size() == 1 ? units[0] : "";
+  type.has_units = (units.size() > 1 && !are_times) || (!are_bare && 2 * with_units_ < numbers_) ||
+                   (words_ > 0 && holds_quantities() && !column_.blanks_unreadable);
+  return type;
 }
 
 std::string Evidence::proven_mark() const {
@@ -152,12 +198,14 @@ std::string Evidence::decimal_mark(const std::string& file_mark) const {
   if (need_point_ + need_comma_ > 0) return need_point_ >= need_comma_ ? "." : ",";
   if (!file_mark.empty()) return file_mark;
   if (!column_.usual_format.empty()) return column_.usual_format;
+  // Before a unit or a plus, a comma with three digits after it groups thousands.
+  if (rules_.separator != ';' && 2 * written_out_ >= numbers_) return ".";
   // A point is a decimal point, unless 950 stands beside 1.250 in a file of semicolons.
   const bool may_be_thousands = rules_.separator == ';' && has_hundreds_;
   if (two_way_->text.find(',') == std::string::npos && !may_be_thousands) return ".";
   fail("{}: {} in column {} may be {} or {}. Name the decimal mark: {} or {}",
        rules_.place(two_way_->line), quote(two_way_->text), quote(column_.name),
-       *parse_number(two_way_->text, '.'), *parse_number(two_way_->text, ','),
+       parse_quantity(two_way_->text, '.')->value, parse_quantity(two_way_->text, ',')->value,
        option("decimal", "."), option("decimal", ","));
 }
 
@@ -211,8 +259,19 @@ std::string Evidence::date_format() const {
 
 CellType Evidence::type(const std::string& file_mark) const {
   const Kind found = kind();
-  if (found == Kind::number) return {found, decimal_mark(file_mark)};
-  return {found, found == Kind::date ? date_format() : ""};
+  if (found != Kind::date) return found == Kind::number ? number_type(file_mark) : CellType();
+  const std::string format = date_format();
+  if (column_.from_model || format.find("%y") == std::string::npos ||
+      format.find('|') != std::string::npos)
+    return {found, format};
+  std::vector<double> dates;
+  for (const Spelling* spelling : present_) {
+    if (const auto date = parse_date(spelling->text, format)) dates.push_back(*date);
+  }
+  const std::string name = fold_case(column_.name);
+  const auto is_named = [&](const char* word) { return name.find(word) != std::string::npos; };
+  return {found, format + century_ending(dates, std::ranges::any_of(
+                                                    std::array{"birth", "born", "dob"}, is_named))};
 }
 
 std::optional<CellType> Evidence::certain_type() const {
@@ -220,29 +279,34 @@ std::optional<CellType> Evidence::certain_type() const {
   const bool mark_is_known =
       two_way_ == nullptr || !proven_mark().empty() || !column_.decimal.empty() ||
       (rules_.is_wide && rules_.separator != ';' && two_way_->text.find(',') == std::string::npos);
-  if (found == Kind::number && words_ == 0 && mark_is_known) return type("");
-  if (found == Kind::date && best_date_formats().size() == 1) return type("");
+  const bool is_plain = words_ + written_out_ == 0 && units_.size() < 2 && !column_.has_units;
+  if (found == Kind::number && is_plain && mark_is_known) return type("");
+  if (found != Kind::date) return std::nullopt;
+  // Later cells could change the century of a two-digit year, or show that times are durations.
+  const std::vector<std::string> formats = best_date_formats();
+  if (formats.size() == 1 && formats[0] != kTimeOfDay && formats[0].find("%y") == std::string::npos)
+    return type("");
   return std::nullopt;
 }
 
-double cell_value(const Spelling& cell, const CellType& type, const ColumnRules& column,
-                  const CellRules& rules) {
-  if (rules.is_missing(cell.text)) return marked_blank(parse_any_number(cell.text).value_or(NAN));
-  const bool is_date = type.kind == Kind::date;
-  const std::string format = !type.format.empty() ? type.format : is_date ? kIsoDate : ".";
-  const auto value = is_date ? parse_date(cell.text, format) : parse_number(cell.text, format[0]);
-  if (value) return !is_date && rules.is_missing(*value) ? marked_blank(*value) : *value;
-  if (is_placeholder(cell.text)) return NAN;
-  if (const auto truth = parse_boolean(cell.text); truth && column.kind == Kind::number)
-    return *truth ? 1 : 0;
-  std::string remedy = option("missing", shell_word(cell.text.substr(0, 80)));
-  if (is_date) remedy += ", " + option("date_format");
-  if (!is_date && parse_any_number(cell.text)) remedy += ", " + option("decimal");
-  if (!column.kind) remedy += ", " + option("category", shell_word(column.name));
-  fail("{}: column {} holds {}, but {} {}{}. Fix the cell, or pass {}{}.", rules.place(cell.line),
-       quote(column.name), quote(cell.text),
-       column.from_model ? "the model needs" : "its other cells are", is_date ? "dates" : "numbers",
-       is_date ? " like " + printable(format) : "", remedy, rules.or_drop(cell.line));
+std::optional<Quantity> cell_value(const std::string& text, const CellType& type,
+                                   const ColumnRules& column, const CellRules& rules) {
+  if (rules.is_missing(text)) return Quantity{marked_blank(parse_any_number(text).value_or(NAN))};
+  if (type.kind == Kind::date) {
+    if (const auto date = parse_date(text, type.format.empty() ? kIsoDate : type.format))
+      return Quantity{*date};
+  } else if (auto cell = parse_quantity(text, type.format.empty() ? '.' : type.format[0])) {
+    if (rules.is_missing(cell->value)) return Quantity{marked_blank(cell->value)};
+    const bool is_money = type.unit.empty() && currency_in(cell->unit) == cell->unit;
+    if (type.has_units || cell->unit.empty() || cell->unit == type.unit || is_money) return cell;
+    const double ratio = seconds_in(cell->unit) / seconds_in(type.unit);
+    return ratio > 0 && std::isfinite(ratio) ? std::optional(Quantity{cell->value * ratio})
+                                             : std::nullopt;
+  }
+  if (is_placeholder(text)) return Quantity{NAN};
+  if (const auto truth = parse_boolean(text); truth && column.kind == Kind::number)
+    return Quantity{*truth ? 1.0 : 0.0};
+  return type.has_units ? std::optional(Quantity{NAN, text}) : std::nullopt;
 }
 
 }  // namespace saltus

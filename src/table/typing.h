@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "saltus/table.h"
+#include "table/quantity.h"
 
 namespace saltus {
 
@@ -30,6 +32,7 @@ class CellRules {
   /// Throws if the cell is not UTF-8.
   std::string clean(std::string_view cell, std::size_t line) const;
   bool is_missing(const std::string& text) const;
+  bool is_marker(const std::string& text) const { return std::ranges::count(missing_, text) > 0; }
   bool is_missing(double value) const { return std::ranges::count(missing_numbers_, value) > 0; }
   const Names& missing_texts() const { return missing_; }
   const std::vector<double>& missing_numbers() const { return missing_numbers_; }
@@ -57,6 +60,9 @@ struct ColumnRules {
   std::string decimal{};  // these two are binding
   std::string date_format{};
   std::string usual_format{};  // used if the cells leave a doubt
+  std::string unit{};          // these two are the model's
+  bool has_units = false;
+  bool blanks_unreadable = false;
 };
 
 /// Each column's rules, from the options that concern columns.
@@ -68,6 +74,8 @@ ReadOptions column_options(const std::vector<std::string>& names, const ReadOpti
 struct CellType {
   Kind kind = Kind::category;
   std::string format{};  // empty when no cell depended on one
+  std::string unit{};
+  bool has_units = false;  // several, so that each cell's is kept
 };
 
 /// Counts a column's spellings by whether they read as numbers, dates or words.
@@ -87,6 +95,8 @@ class Evidence {
   void weigh(const Spelling& spelling);
   Kind kind() const;
   bool holds_dates() const;
+  bool holds_quantities() const;
+  CellType number_type(const std::string& file_mark) const;
   std::vector<std::string> best_date_formats() const;
   std::string decimal_mark(const std::string& file_mark) const;
   std::string date_format() const;
@@ -94,7 +104,11 @@ class Evidence {
   const ColumnRules& column_;
   const CellRules& rules_;
   std::vector<const Spelling*> present_;
-  std::size_t numbers_ = 0;  // cells
+  std::size_t numbers_ = 0;  // cells, with or without units
+  std::size_t with_units_ = 0;
+  std::size_t written_out_ = 0;  // with a unit, or as a range or the like: more than a number
+  std::size_t garbled_ = 0;      // words with digits in them
+  std::map<std::string, std::size_t> units_;
   std::size_t words_ = 0;
   std::size_t distinct_words_ = 0;
   std::size_t need_point_ = 0;
@@ -105,8 +119,8 @@ class Evidence {
   bool has_long_wholes_ = false;  // too long for a double to tell apart
 };
 
-/// The number or date in a cleaned cell, or NaN if it is missing. Throws if it is neither.
-double cell_value(const Spelling& cell, const CellType& type, const ColumnRules& column,
-                  const CellRules& rules);
+/// The number or date in a cleaned cell, or NaN if it is missing; nothing if it is neither.
+std::optional<Quantity> cell_value(const std::string& text, const CellType& type,
+                                   const ColumnRules& column, const CellRules& rules);
 
 }  // namespace saltus

@@ -39,10 +39,11 @@ void add_rows(const Fit& fit, const Dataset& rows, std::span<const float> logits
     if (is_softmax)
       sum.add(logits.subspan(r * width, width), static_cast<std::size_t>(rows.targets[r]), factor,
               weight);
-    for (std::size_t i = r * width; i < (r + 1) * width && !is_softmax;
-         ++i)  // a sigmoid is a softmax against 0
-      sum.add(std::array{0.0F, logits[i]}, static_cast<std::size_t>(rows.targets[i]), factor,
-              weight);
+    for (std::size_t i = r * width; i < (r + 1) * width && !is_softmax; ++i) {
+      if (!std::isnan(rows.targets[i]))  // a sigmoid is a softmax against 0
+        sum.add(std::array{0.0F, logits[i]}, static_cast<std::size_t>(rows.targets[i]), factor,
+                weight);
+    }
   }
 }
 

@@ -29,6 +29,9 @@ struct Splitting {
   /// For each row of the table: its class when stratified, or its group when grouped.
   std::vector<std::uint32_t> keys{};
   Random random{0};
+  /// Empty, or for each row of the table the first row of which it is a copy, which may be itself.
+  /// No validation row then has a copy among the training rows.
+  RowList originals{};
 };
 
 /// A stratified split puts every class of two rows or more on both sides.

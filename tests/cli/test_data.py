@@ -50,7 +50,6 @@ def test_a_row_of_units_is_not_predicted(cli, trained):
 
 
 def test_categories_unseen_blank_or_in_another_case(cli, write, trained):
-    assert any("'mW'" in warning and "'MW'" in warning for warning in trained["warnings"])
     write(x=[0] * 7, zone=["12"] * 7, unit=["mW", "MW", "Volt", "VOLT", "mw", "Amp", ""])
     milli, mega, volt, upper, *neutral = cli.numbers("t.csv")
     assert mega - milli == pytest.approx(2, abs=0.3)

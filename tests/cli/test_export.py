@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+import pandas as pd
 import pytest
 
 import saltus
@@ -112,6 +113,28 @@ def by_c(cli, columns, targets, classes):
     )
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_every_interface_agrees_on_a_random_table_with_messy_spellings(cli, write, seed):
+    rng = np.random.default_rng(seed)
+    rows = rng.integers(40, 200)
+    styles = [str, str, str.upper, str.title, "{} ".format, " {}".format, lambda _: ""]
+    columns = {"x": np.where(rng.random(rows) < 0.1, np.nan, rng.normal(size=rows).round(3))}
+    for name in "abc"[: rng.integers(1, 4)]:
+        words = [f"{name}{letter}ton" for letter in "bcdfghjklmnp"[: rng.integers(2, 13)]]
+        cells = [styles[rng.integers(len(styles))](rng.choice(words)) for _ in range(rows)]
+        columns[name] = np.array([*cells[:-2], "", cells[0]], dtype=object)
+    columns["x"][-2] = np.nan
+    cli.train(write(**columns, y=rng.normal(size=rows)), "--epochs", 2, "--members", 2)
+    frame = pd.DataFrame(columns)
+    frame.to_csv("new.csv", index=False)
+    wanted = cli.numbers("new.csv")
+    assert len(wanted) == rows
+    model = saltus.load("m.saltus")
+    for X in (frame, frame.to_numpy()):
+        np.testing.assert_allclose(model.predict(X), wanted, rtol=1e-5, atol=1e-6)
+    assert_exports_agree(cli, columns)
+
+
 def assert_exports_agree(cli, columns):
     rows = cli.predict("new.csv")
     names = [name for name in rows[0] if name.startswith("prediction")]
@@ -176,7 +199,7 @@ def test_the_self_test_passes_until_a_weight_is_changed(cli, new, compiler):
 
     train(cli, "multiclass", "--layers", "96,7", recipe="standard")
     summary = cli.run("export", "m.saltus", "-o", "m.h").stdout
-    assert all(part in summary for part in ["flash", "stack", "letter case"])
+    assert all(part in summary for part in ["flash", "stack", "spelled"])
     assert self_test() == 0
     Path("m.h").write_text(Path("m.h").read_text().replace("mean[i] /= ", "mean[i] /= 1.01f * "))
     assert self_test() == 1

@@ -36,7 +36,7 @@ def kinds(result):
 )
 def test_planted_faults_are_found(cli, write, ring, kind, scale, words):
     write(**{**ring, "a": ring["a"] * scale})
-    assert kind in kinds(cli.train("t.csv", "--epochs", 10, *words.split()))
+    assert kind in kinds(cli.train("t.csv", "--epochs", 10, *words.split(), recipe="plain"))
     assert kind in kinds(cli.json("inspect", "m.saltus", "t.csv"))
     assert (
         f"{kind}: "

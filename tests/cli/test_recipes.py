@@ -84,7 +84,8 @@ def test_an_ensemble_resumes_exactly(cli, write, x):
 
 def test_cv_with_groups_or_order_does_not_leak(cli, write, rng):
     person = np.arange(400) // 10
-    write(person=person, trait=rng.normal(size=40)[person], y=rng.normal(size=40)[person])
+    y = rng.normal(size=40)[person] + rng.normal(0, 0.01, 400)
+    write(person=person, trait=rng.normal(size=40)[person], y=y)
     words = ["cv", "t.csv", "--target", "y", "--recipe", "fast", "--folds", 4]
     leaky = cli.json(*words)
     assert [fold["rows"] for fold in leaky["folds"]] == [100] * 4

@@ -23,10 +23,44 @@ SMALL = ["--layers", "16", "--learning-rate", "0.02"]
         "--init normal --activation prelu --no-shuffle",
     ],
 )
-def test_options_train(cli, write, x, words):
-    summary = cli.train(write(x=x, y=abs(x)), *SMALL, *words.split())
+def test_each_way_to_train_learns(cli, write, x, words):
+    summary = cli.train(write(x=x, y=abs(x)), *SMALL, *words.split(), recipe="plain")
     assert summary["validation"]["r2"] > 0.95
     assert summary["baseline"]["r2"] <= 0
+
+
+@pytest.mark.parametrize("recipe", ["standard", "plain"])
+@pytest.mark.parametrize(
+    ("context", "option"),
+    [
+        ("", "--optimizer rmsprop"),
+        ("--optimizer sgd", "--momentum 0.5"),
+        ("--optimizer sgd --momentum 0.9", "--nesterov"),
+        ("", "--schedule cosine"),
+        ("", "--dropout 0.3"),
+        ("", "--clip 0.01"),
+        ("", "--weight-decay 0.1"),
+        ("", "--learning-rate 0.003"),
+        ("", "--batch-size 16"),
+        ("", "--loss absolute"),
+        ("--loss huber", "--huber-delta 0.1"),
+        ("--loss quantile", "--quantile 0.9"),
+        ("", "--init glorot"),
+        ("", "--scaling none"),
+        ("", "--activation tanh"),
+        ("--activation leaky_relu", "--leaky-slope 0.3"),
+        ("", "--no-shuffle"),
+        ("", "--members 2"),
+        ("", "--seed 5"),
+    ],
+)
+def test_an_option_changes_the_model(cli, write, x, recipe, context, option):
+    def predictions(words):
+        cli.train("t.csv", "--layers", 8, "--epochs", 3, *words.split(), recipe=recipe)
+        return cli.numbers("t.csv")
+
+    write(x=5 * x, y=abs(x) + 1)
+    assert (predictions(context) != predictions(f"{context} {option}")).any()
 
 
 def test_no_hidden_layer_is_linear_regression(cli, write, x):
@@ -172,7 +206,9 @@ def test_a_model_that_predicts_one_class_is_called_out(cli, write, x):
 )
 def test_weights_count(cli, write, words, share):
     write(x=[0, 0, 0, 0, 1, 1, 1, 1] * 10, y=[0, 0, 0, 1] * 20, w=[0, 1, 2, 3] * 20)
-    cli.train("t.csv", *SMALL, "--validation", 0, "--schedule", "cosine", *words.split())
+    cli.train(
+        "t.csv", *SMALL, "--validation", 0, "--schedule", "cosine", *words.split(), recipe="plain"
+    )
     np.testing.assert_allclose(cli.numbers("t.csv", column="p_1"), share, atol=0.03)
 
 

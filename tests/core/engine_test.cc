@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "cpu/buffer.h"
 #include "cpu/kernels.h"
 #include "trial.h"
 
@@ -115,6 +116,78 @@ TEST_P(Engines, SkippedZerosAndNarrowOutputsMatchTheReference) {
       expect_matches_reference(Trial<double>(shape, {}, rows), 1e-7, 2);
     }
   });
+}
+
+// Sixteenths are exact in bf16, so the product must be exact too. Other numbers must be rounded.
+void expect_bf16_product(std::size_t rows, std::size_t depth, std::size_t columns, bool is_across) {
+  constexpr std::size_t kStride = 704;
+  Random random(depth);
+  cpu::Buffer<float> a(kStride * kStride, NAN), b(depth * kStride), c(rows * kStride, 1),
+      packed(cpu::kPackedSize);
+  const auto [a_row, a_step] = is_across ? std::pair(kStride, 1UL) : std::pair(1UL, kStride);
+  const auto draw = [&] { return (static_cast<float>(random.below(64)) - 32) / 16 * 1.001F; };
+  for (std::size_t i = 0; i < rows * depth; ++i) a[i / depth * a_row + i % depth * a_step] = draw();
+  std::ranges::generate(b, draw);
+  cpu::kernels<float>().multiply({a.data(),
+                                  a_row,
+                                  a_step,
+                                  {b.data(), kStride},
+                                  {c.data(), kStride},
+                                  {rows, columns},
+                                  depth,
+                                  true,
+                                  {},
+                                  packed.data()});
+  for (std::size_t i = 0; i < rows * (columns + 1); ++i) {
+    const std::size_t m = i / (columns + 1), n = i % (columns + 1);
+    float sum = 1;
+    for (std::size_t k = 0; k < depth && n < columns; ++k)
+      sum += std::round(16 * a[m * a_row + k * a_step]) * std::round(16 * b[k * kStride + n]) / 256;
+    ASSERT_EQ(c[m * kStride + n], sum) << rows << ' ' << depth << ' ' << columns;
+  }
+}
+
+TEST(Engine, Bf16ProductsRoundTheirFactorsAndNothingElse) {
+  cpu::for_each_instruction_set([] {
+    SCOPED_TRACE(instruction_set());
+    for (const auto [rows, depth, columns] :
+         std::vector<std::array<std::size_t, 3>>{{1, 1, 16},
+                                                 {7, 2, 48},
+                                                 {13, 33, 80},
+                                                 {17, 64, 32},
+                                                 {6, 289, 144},
+                                                 {321, 31, 16},
+                                                 {5, 601, 64}}) {
+      for (const bool is_across : {false, true})
+        expect_bf16_product(rows, depth, columns, is_across);
+    }
+  });
+}
+
+TEST(Engine, Bf16GradientsAreNearFloatsButNotTheSame) {
+  cpu::for_each_instruction_set([] {
+    const Trial<float> trial({70, {{65, A::tanh}, {40, A::silu, true}, {3, A::softmax}}},
+                             {Loss::cross_entropy}, 150);
+    std::vector<float> errors(trial.parameters.size());
+    Workers workers(1);
+    trial.learner({.precision = Precision::bf16})
+        ->gradient(trial.examples(), trial.rows, errors, workers);
+    const std::vector<float> exact = trial.gradient();
+    std::ranges::transform(errors, exact, errors.begin(), std::minus());
+    EXPECT_THAT(root_mean_square(errors) / root_mean_square(exact),
+                testing::AllOf(testing::Gt(1e-4), testing::Lt(1e-2)));
+  });
+}
+
+TEST_P(Engines, ABlankTargetHasNoLossAndNoGradient) {
+  for (const auto& [output, objective] : heads()) {
+    if (output == A::softmax) continue;
+    Trial<float> blank({3, {{4, A::tanh}, {1, output}}}, objective, 6);
+    Trial<float> weightless = blank;
+    blank.targets[2] = NAN;
+    weightless.weights[2] = 0;
+    EXPECT_EQ(blank.gradient(), weightless.gradient());
+  }
 }
 
 TEST(Engine, SkippingZerosChangesNoBit) {

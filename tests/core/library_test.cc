@@ -213,7 +213,7 @@ TEST(Host, AffinityAndQuotasLimitTheThreads) {
   EXPECT_EQ(core_quota(root.path("")), std::nullopt);
   root.file("sys/fs/cgroup/pod/cpu.max", "350000 100000\n");
   EXPECT_EQ(core_quota(root.path("")), 3);
-  root.file("proc/self/cgroup", "4:cpu,cpuacct:/docker/abc\n");
+  root.file("proc/self/cgroup", "4:cpuacct,cpu:/docker/abc\n");
   root.file("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
   root.file("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
   EXPECT_EQ(core_quota(root.path("")), 1);

@@ -234,7 +234,7 @@ class RandomFile {
           is_blank ? "" : pick({"red", "a b", "x,y;z", "say \"hi\"", "two\nlines", "東京", "p|q"}));
       std::string cell = is_number ? fmt::format("{:.2f}", numbers.back()) : words.back();
       if (is_number) std::replace(cell.begin(), cell.end(), '.', decimal_);
-      cells.push_back(is_blank ? pick({"", "NA", "n/a", "?", "#N/A"}) : cell);
+      cells.push_back(is_blank ? pick({"", is_number ? "NA" : "null", "n/a", "?", "#N/A"}) : cell);
     }
     table.columns.push_back(is_number ? number_column(name, numbers)
                                       : category_column(name, words));

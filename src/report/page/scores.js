@@ -1,4 +1,10 @@
 // How good the predictions are.
+// Each cell is [x, y, group, count].
+function bins(label, cells, backgroundColor) {
+  const pointRadius = cells.map((cell) => Math.min(2.5 * Math.sqrt(cell[3]), 10));
+  return { label, data: cells.map(([x, y]) => ({ x, y })), pointRadius, backgroundColor, borderWidth: 0 };
+}
+
 function drawConfusion(cards, scores) {
   const labels = scores.classes.map((one) => shortened(one.label));
   const box = card(cards, "Confusion matrix", "Rows are the actual class, and columns the predicted.", labels.length > 4 ? "wide" : "");
@@ -47,13 +53,13 @@ function drawThreshold(cards, classes) {
 
 function drawScores(scores) {
   const cards = section("Predictions");
-  const names = ["accuracy", "log_loss", "auc", "rmse", "mae", "r2"].filter((name) => scores[name] != null);
+  const names = ["accuracy", "log_loss", "auc", "rmse", "mae", "r2", "loss"].filter((name) => scores[name] != null);
   table(card(cards, "Scores"), ["rows", scores.rows], names.map((name) => [name, figure(scores[name])]));
   if (scores.pairs.length) {
     const actual = scores.pairs.map((pair) => pair[0]);
-    const dots = { label: "rows", data: scores.pairs.map(([x, y]) => ({ x, y })), backgroundColor: faded(colour(0), 0.5), borderWidth: 0 };
+    const dots = bins("rows", scores.pairs, faded(colour(0), 0.5));
     const guide = diagonal(Math.min(...actual), Math.max(...actual));
-    chart(card(cards, "Predicted against actual"), [dots, guide], { x: axis("actual"), y: axis("predicted") });
+    chart(card(cards, "Predicted against actual", "A larger dot holds more rows."), [dots, guide], { x: axis("actual"), y: axis("predicted") });
   }
   if (!scores.classes) return;
   const rows = scores.classes.map((one) => [one.label, one.rows, percent(one.precision), percent(one.recall)]);
@@ -84,11 +90,10 @@ function drawSurface(cards, { x, y, values, confidence, rows }) {
     pen.fillRect(i % x.length, y.length - 1 - Math.floor(i / x.length), 1, 1);
   });
   const backdrop = { id: "surface", beforeDatasetsDraw: ({ ctx, chartArea: area }) => ctx.drawImage(tile, area.left, area.top, area.width, area.height) };
-  const dots = (label, some, backgroundColor) => ({ label, data: some.map(([x, y]) => ({ x, y })), backgroundColor, borderWidth: 0 });
   const datasets = confidence.length
-    ? data.labels.slice(0, 16).map((label, i) => dots(shortened(label), rows.filter((row) => row[2] === i), colour(i)))
-    : [dots("rows", rows, rows.map((row) => shade(row[2])))];
+    ? data.labels.slice(0, 16).map((label, i) => bins(shortened(label), rows.filter((row) => row[2] === i), colour(i)))
+    : [bins("rows", rows, colour(7))];
   const span = (name, lines) => axis(shortened(name), { min: lines[0], max: lines.at(-1), ticks: { includeBounds: false, maxTicksLimit: 7 } });
   const scales = { x: span(data.features[0], x), y: span(data.features[1], y) };
-  chart(card(cards, "Decision surface", "The shading is the prediction, and the dots are rows."), datasets, scales, { plugins: [backdrop] });
+  chart(card(cards, "Decision surface", "The shading is the prediction, and a larger dot holds more rows."), datasets, scales, { plugins: [backdrop] });
 }
