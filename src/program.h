@@ -16,7 +16,7 @@ namespace op {
 using Value = std::size_t;  // the position of the operation that gives it
 using Floats = std::span<const float>;
 
-// These two give a double. `input` is a position in Program::inputs.
+// These three give a double. `input` is a position in Program::inputs.
 
 /// NaN if it is missing.
 struct ReadNumber {
@@ -28,7 +28,30 @@ struct Fill {
   double fill;
 };
 
+/// `sign` is '-', '/' or '*'. A result that is not finite becomes NaN.
+struct Arithmetic {
+  Value left, right;
+  char sign;
+};
+
 // The rest give floats.
+
+/// The position of the row's key among the sorted `keys`, or their count. Each part is a code or a
+/// filled number. The key starts at 0, and for each part becomes
+/// fmod(key × kFactor + floor(part), kModulus), with the part held within ±kLimit.
+struct FindGroup {
+  static constexpr double kFactor = 2'097'143, kModulus = 2'147'483'647, kLimit = 1e15;
+
+  std::vector<Value> parts;
+  std::span<const double> keys;
+};
+/// A text's scores and its length, as in features/text.cc. `code` tells whether it is missing.
+struct ScoreText {
+  std::size_t input;
+  Value code;
+  Floats keys, table;
+  bool has_grams;
+};
 
 struct FlagMissing {
   Value number;
@@ -124,10 +147,11 @@ struct Threshold {
 }  // namespace op
 
 struct Operation {
-  std::variant<op::ReadNumber, op::Fill, op::FlagMissing, op::Standardise, op::Cycle,
-               op::Interpolate, op::ReadCode, op::OneHot, op::Concatenate, op::Slice,
-               op::EmbedRanks, op::LookUp, op::Scale, op::Dense, op::Activate, op::Softmax,
-               op::Mean, op::BothClasses, op::Unscale, op::ArgMax, op::Threshold>
+  std::variant<op::ReadNumber, op::Fill, op::Arithmetic, op::FindGroup, op::ScoreText,
+               op::FlagMissing, op::Standardise, op::Cycle, op::Interpolate, op::ReadCode,
+               op::OneHot, op::Concatenate, op::Slice, op::EmbedRanks, op::LookUp, op::Scale,
+               op::Dense, op::Activate, op::Softmax, op::Mean, op::BothClasses, op::Unscale,
+               op::ArgMax, op::Threshold>
       what;
   std::size_t width = 1;
 };
@@ -141,6 +165,9 @@ struct Program {
   op::Value add(What what, std::size_t width = 1) {
     operations.push_back({std::move(what), width});
     return operations.size() - 1;
+  }
+  bool is_code(op::Value cell) const {
+    return std::holds_alternative<op::ReadCode>(operations[cell].what);
   }
   op::Value concatenate(const std::vector<op::Value>& parts);
 

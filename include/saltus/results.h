@@ -113,6 +113,7 @@ struct Summary {
   std::size_t rows_without_target = 0;
   std::size_t copies = 0;  ///< Rows that repeat an earlier one, if chance does not explain them.
   std::vector<ColumnReport> ignored{};
+  Names derived{};  ///< Inputs that were made of columns, such as "price / area".
   int epochs = 0;
   int best_epoch = 0;
   Ending ending = Ending::epochs;

@@ -59,7 +59,8 @@ Names leaking_columns(const ModelData& model, const Dataset& data, RowSpan rows,
       rows.first(std::min(rows.size(), std::max<std::size_t>(kMostCells / features.size(), 100)));
   Names names = std::vector<std::string>(features.size());
   workers.for_each(features.size(), [&](std::size_t f, std::size_t /*part*/) {
-    if (leaks(model, f, data, rows)) names[f] = model.schema.columns[features[f]->columns[0]].name;
+    if (features[f]->derivation(model.schema).empty() && leaks(model, f, data, rows))
+      names[f] = model.schema.columns[features[f]->columns[0]].name;
   });
   std::erase(names, "");
   return names;

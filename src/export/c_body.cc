@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "export/c_helpers.h"
+#include "features/terms.h"
 #include "network/network.h"
 
 namespace saltus::c {
@@ -13,6 +14,9 @@ namespace {
 // The helpers spell these out.
 static_assert(Embedding::kRankOutputs == 3 && Embedding::kWaves == 8 &&
               Embedding::kRankLimit == 1.7);
+
+static_assert(op::FindGroup::kFactor == 2097143 && op::FindGroup::kModulus == 2147483647 &&
+              op::FindGroup::kLimit == 1e15 && kMostTextBytes == 4096 && kTermBits == 22);
 
 // A C expression in float. Each is a name, a call or in brackets.
 struct Term {
@@ -45,8 +49,8 @@ struct Term {
 
 class BodyWriter {
  public:
-  BodyWriter(const Program& program, const std::string& prefix,
-             const std::vector<std::string>& fields, const std::string& type)
+  BodyWriter(const Program& program, const std::string& prefix, const std::vector<Field>& fields,
+             const std::string& type)
       : program_(program),
         prefix_(prefix),
         fields_(fields),
@@ -147,10 +151,10 @@ class BodyWriter {
 
   void emit(const op::ReadNumber& read) {
     places_[at_].array = fmt::format("v{}", at_);
-    std::string value = "in->" + fields_[read.input];
+    std::string value = "in->" + fields_[read.input].name;
     for (const double stand_in : read.markers)
-      value = fmt::format("in->{} == {} ? (double)NAN : {}", fields_[read.input], literal(stand_in),
-                          value);
+      value = fmt::format("in->{} == {} ? (double)NAN : {}", fields_[read.input].name,
+                          literal(stand_in), value);
     line("const double {} = {};", name(at_), value);
   }
 
@@ -182,8 +186,36 @@ class BodyWriter {
   }
 
   void emit(const op::ReadCode& read) {
-    line("{0} = (unsigned)in->{1} < {2} ? (float)in->{1} : {2}.0f;", element(output()),
-         fields_[read.input], program_.inputs[read.input]->categories.size() + 1);
+    const auto& [field, to_code] = fields_[read.input];
+    line("const unsigned code{} = (unsigned){}(in->{});", at_, to_code, field);
+    line("{0} = code{1} < {2} ? (float)code{1} : {2}.0f;", element(output()), at_,
+         program_.inputs[read.input]->categories.size() + 1);
+  }
+
+  void emit(const op::Arithmetic& a) {
+    places_[at_].array = fmt::format("v{}", at_);
+    line("const double {} = {}({} {} {});", name(at_), helper(kFinite), name(a.left), a.sign,
+         name(a.right));
+  }
+
+  void emit(const op::FindGroup& find) {
+    std::vector<std::string> parts;
+    parts.reserve(find.parts.size());
+    for (const op::Value part : find.parts)
+      parts.push_back(program_.is_code(part) ? "(double)" + element(places_[part]) : name(part));
+    line("const double parts{}[] = {{{}}};", at_, fmt::join(parts, ", "));
+    stack_ += parts.size() * sizeof(double);
+    const std::string keys = table("keys", find.keys);
+    line("{} = {}(parts{}, {}, {}, {});", element(output()), helper(kFindGroup), at_, parts.size(),
+         keys, find.keys.size());
+  }
+
+  void emit(const op::ScoreText& text) {
+    const std::vector tables{table("terms", text.keys), table("table", text.table)};
+    line("{}((int){} == {} ? \"\" : in->{}, {:d}, {}, {}, {}, {}, {});", helper(kScoreText),
+         element(places_[text.code]), program_.inputs[text.input]->categories.size(),
+         fields_[text.input].name, text.has_grams, tables[0], text.keys.size(), tables[1], width(),
+         pointer(output()));
   }
 
   void emit(const op::OneHot& hot) {
@@ -293,7 +325,7 @@ class BodyWriter {
 
   const Program& program_;
   const std::string& prefix_;
-  const std::vector<std::string>& fields_;
+  const std::vector<Field>& fields_;
   const std::string& type_;
   std::vector<Place> places_;
   std::set<std::string> helpers_;
@@ -305,8 +337,8 @@ class BodyWriter {
 
 }  // namespace
 
-Body write_body(const Program& program, const std::string& prefix,
-                const std::vector<std::string>& fields, const std::string& type) {
+Body write_body(const Program& program, const std::string& prefix, const std::vector<Field>& fields,
+                const std::string& type) {
   return BodyWriter(program, prefix, fields, type).write();
 }
 

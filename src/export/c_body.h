@@ -16,9 +16,14 @@ struct Body {
   std::size_t stack_bytes = 0;
 };
 
-/// `fields` are the members of the input struct, and `type` is that of a prediction. Every name
-/// that it defines begins with `prefix`.
-Body write_body(const Program& program, const std::string& prefix,
-                const std::vector<std::string>& fields, const std::string& type);
+/// A member of the input struct.
+struct Field {
+  std::string name;
+  std::string to_code{};  // if it is text, the function that gives its category
+};
+
+/// `type` is that of a prediction. Every name that it defines begins with `prefix`.
+Body write_body(const Program& program, const std::string& prefix, const std::vector<Field>& fields,
+                const std::string& type);
 
 }  // namespace saltus::c

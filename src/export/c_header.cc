@@ -105,7 +105,8 @@ class HeaderWriter {
         prefix_(c::Identifiers().claim(prefix)) {
     for (const char* own : {"input", "output", "predict"}) global(own);
     c::Identifiers members;
-    for (const SchemaColumn* input : program_.inputs) fields_.push_back(members.claim(input->name));
+    for (const SchemaColumn* input : program_.inputs)
+      fields_.push_back({members.claim(input->name)});
   }
 
   Export write() {
@@ -159,7 +160,7 @@ class HeaderWriter {
     std::string members;
     for (const SchemaColumn* column : program_.inputs) {
       const SchemaColumn& input = *column;
-      const std::string& field = fields_[enumerations_.size()];
+      auto& [field, to_code] = fields_[enumerations_.size()];
       Enumeration& codes = enumerations_.emplace_back();
       if (input.kind != Kind::category) {
         members += fmt::format("  double {}; /* {}NAN is missing */\n", field,
@@ -167,7 +168,11 @@ class HeaderWriter {
         continue;
       }
       codes = add_enumeration(field, input.categories, {"missing", "unknown"});
-      members += fmt::format("  {} {};\n", codes.type, field);
+      const std::string function = global(field + "_from_text");
+      if (input.is_text) to_code = function;
+      members += input.is_text
+                     ? fmt::format("  const char *{}; /* UTF-8; null is missing */\n", field)
+                     : fmt::format("  {} {};\n", codes.type, field);
       std::vector<std::string> known;
       std::vector<std::string> numbers;
       for (const auto& [text, code] : program_.codes[enumerations_.size() - 1]) {
@@ -176,11 +181,11 @@ class HeaderWriter {
         numbers.push_back(std::to_string(code));
       }
       if (look_ups_.empty()) look_ups_ = fmt::format(fmt::runtime(kFind), inner());
-      look_ups_ += fmt::format(fmt::runtime(kFromText), fmt::arg("type", codes.type),
-                               fmt::arg("function", global(field + "_from_text")),
-                               fmt::arg("texts", texts(known)), fmt::arg("inner", inner()),
-                               fmt::arg("codes", c::braced(numbers)), fmt::arg("all", known.size()),
-                               fmt::arg("known", input.categories.size()));
+      look_ups_ +=
+          fmt::format(fmt::runtime(kFromText), fmt::arg("type", codes.type),
+                      fmt::arg("function", function), fmt::arg("texts", texts(known)),
+                      fmt::arg("inner", inner()), fmt::arg("codes", c::braced(numbers)),
+                      fmt::arg("all", known.size()), fmt::arg("known", input.categories.size()));
     }
     text_ += fmt::format("\ntypedef struct {{\n{}}} {}_input;\n", members, prefix_);
   }
@@ -209,14 +214,18 @@ class HeaderWriter {
                  Random& random) const {
     const SchemaColumn& feature = *program_.inputs[input];
     Column column{.name = feature.name, .kind = feature.kind, .categories = feature.categories};
+    if (feature.is_text)
+      column.categories.emplace_back("It is a very good one, not 1 of the BAD: été, 東京");
     std::vector<double> numbers;
     for (std::size_t row = 0; row < cells.size(); ++row) {
       const bool is_blank = row + 1 == cells.size();
       if (feature.kind == Kind::category) {
         const std::size_t code =
-            is_blank ? feature.categories.size() : random.below(feature.categories.size());
+            is_blank ? feature.categories.size() : random.below(column.categories.size());
         column.codes.push_back(is_blank ? -1 : static_cast<std::int32_t>(code));
-        cells[row].push_back(enumerations_[input].values[code]);
+        cells[row].push_back(!feature.is_text ? enumerations_[input].values[code]
+                             : is_blank       ? "0"
+                                              : c::literal(column.categories[code]));
       } else {
         const bool has_range = std::isfinite(feature.high - feature.low);
         numbers.push_back(is_blank    ? NAN
@@ -259,7 +268,7 @@ class HeaderWriter {
   Program program_;
   std::string prefix_;
   c::Identifiers globals_;
-  std::vector<std::string> fields_;
+  std::vector<c::Field> fields_;
   std::vector<Enumeration> enumerations_;  // one for each input
   std::string look_ups_;
   std::size_t text_bytes_ = 0;

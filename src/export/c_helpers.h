@@ -36,6 +36,81 @@ static inline float @_interpolate(double x, const double *knots, const float *ra
 }
 )";
 
+constexpr std::string_view kFinite = R"(
+static inline double @_finite(double x) { return isinf(x) ? (double)NAN : x; }
+)";
+
+constexpr std::string_view kFindGroup = R"(
+static inline float @_find_group(const double *parts, int count, const double *keys, int size) {
+  double key = 0;
+  int low = 0;
+  for (int i = 0; i < count; ++i)
+    key = fmod(key * 2097143 + floor(fmin(fmax(parts[i], -1e15), 1e15)), 2147483647.0);
+  for (int high = size; low < high;) {
+    const int middle = (low + high) / 2;
+    if (keys[middle] < key) low = middle + 1; else high = middle;
+  }
+  return (float)(low < size && keys[low] == key ? low : size);
+}
+)";
+
+// As features/terms.h and features/text.cc. Hashes are cut to 32 bits wherever they are made.
+constexpr std::string_view kScoreText = R"(
+static inline void @_score_text(const char *text, int has_grams, const float *terms, int size,
+                                const float *table, int width, float *out) {
+#define SALTUS_MIX(hash, c) (((hash) ^ (c)) * 16777619ul & 0xfffffffful)
+#define SALTUS_ALONE(c) ((c) >= 0x2070 || (c) - 0xe00 < 0x100)
+  unsigned long word = 0, previous = 1, whole = 2, last = ' ', two = 3, three = 4;
+  int words = 0;
+  for (int i = 0; i < width; ++i) out[i] = 0;
+  for (int at = 0; last != 0;) {
+    unsigned long c = at < 4096 ? (unsigned char)text[at] : 0, hashes[5];
+    int count = 0;
+    if (c != 0) {
+      ++at;
+      if (c >= 0xc0) {
+        c &= c >= 0xf0 ? 0x07 : c >= 0xe0 ? 0x0f : 0x1f;
+        while ((text[at] & 0xc0) == 0x80) c = (c << 6 | (text[at++] & 0x3f)) & 0xfffffffful;
+      }
+      if (c - 0xff01 < 0x5e) c -= 0xfee0;
+      if (c - 'A' < 26 || c - 0xc0 < 31 || c - 0x391 < 25 || c - 0x410 < 32) c += 32;
+      if (!(c - 'a' < 26 || c - '0' < 10 || (c >= 0xc0 && c - 0x2000 >= 0x70 && c - 0x3000 >= 0x40)))
+        c = ' ';
+    }
+    if (word != 0 && (c <= ' ' || SALTUS_ALONE(c) || SALTUS_ALONE(last))) {
+      hashes[count++] = word;
+      hashes[count++] = SALTUS_MIX(SALTUS_MIX(previous, 5), word);
+      whole = SALTUS_MIX(SALTUS_MIX(whole, 6), word);
+      previous = word;
+      word = 0;
+      ++words;
+    }
+    if (c > ' ') word = SALTUS_MIX(word != 0 ? word : 2166136261ul, c);
+    if (has_grams && (c > ' ' || last > ' ')) {
+      hashes[count++] = SALTUS_MIX(three, c | ' ');
+      hashes[count++] = three = SALTUS_MIX(two, c | ' ');
+      two = SALTUS_MIX(SALTUS_MIX(7ul, last), c | ' ');
+    }
+    if (c == 0 && words > 0) hashes[count++] = whole;
+    last = c;
+    for (int h = 0; h < count; ++h) {
+      const float term = (float)((hashes[h] * 2654435761ul & 0xfffffffful) >> 10);
+      int low = 0;
+      for (int high = size; low < high;) {
+        const int middle = (low + high) / 2;
+        if (terms[middle] < term) low = middle + 1; else high = middle;
+      }
+      if (low < size && terms[low] != term) low = size;
+      for (int i = 0; i < width; ++i) out[i] += table[low * width + i];
+    }
+  }
+  for (int i = 0; i + 1 < width; ++i) out[i] /= sqrtf(out[width - 1] + 1);
+  out[width - 1] = logf(1.0f + (float)words) / 2;
+#undef SALTUS_MIX
+#undef SALTUS_ALONE
+}
+)";
+
 constexpr std::string_view kOneHot = R"(
 /* An unknown category takes the training shares. */
 static inline void @_one_hot(int code, const float *shares, int count, float *out) {

@@ -139,6 +139,50 @@ class OnnxWriter {
         .name;
   }
 
+  std::string emit(const op::Arithmetic& a) {
+    const Term<double> result = precise(a.left).apply(a.sign == '-'   ? "Sub"
+                                                      : a.sign == '/' ? "Div"
+                                                                      : "Mul",
+                                                      {values_[a.right]});
+    return result.abs()
+        .apply("Less", {graph_.scalar(double{INFINITY})})
+        .apply("Where", {result.name, graph_.scalar(double{NAN})})
+        .name;
+  }
+
+  std::string emit(const op::FindGroup& find) {
+    using Rule = op::FindGroup;
+    const auto whole = [&](double value) {
+      return graph_.ints({static_cast<std::int64_t>(value)});
+    };
+    std::string key = whole(0);
+    for (const op::Value part : find.parts) {
+      const Term<double> cell =
+          Term<double>{&graph_, graph_.cast(values_[part], Type::float64)}.clip(-Rule::kLimit,
+                                                                                Rule::kLimit);
+      // ONNX Runtime has no Floor for doubles, and a cast rounds towards zero.
+      const std::string cut = graph_.cast(cell.name, Type::int64);
+      const std::string was_raised = cell.apply("Less", {graph_.cast(cut, Type::float64)}).name;
+      const std::string floor = graph_.node("Sub", {cut, graph_.cast(was_raised, Type::int64)});
+      key = graph_.node("Add", {graph_.node("Mul", {key, whole(Rule::kFactor)}), floor});
+      key = graph_.node("Mod", {key, whole(Rule::kModulus)}, {{"fmod", 1}});
+    }
+    Ints positions(find.keys.size());
+    std::iota(positions.begin(), positions.end(), 0);
+    const onnx::Attributes attributes{{"keys_int64s", Ints(find.keys.begin(), find.keys.end())},
+                                      {"values_int64s", positions},
+                                      {"default_int64", std::ssize(positions)}};
+    return graph_.cast(graph_.node("LabelEncoder", {key}, attributes), Type::float32);
+  }
+
+  std::string emit(const op::ScoreText& text) {
+    const std::string& name = program_.inputs[text.input]->name;
+    fail(
+        "the model reads the words of {}, and ONNX's operators cannot hash them. Export to .h, or "
+        "train with {}.",
+        quote(name), option("category", shell_word(name)));
+  }
+
   std::string emit(const op::FlagMissing& flag) {
     return precise(flag.number).apply("IsNaN").to_float().name;
   }

@@ -28,6 +28,19 @@ std::vector<std::size_t> kept_categories(const Column& column, const ColumnSampl
   return kept;
 }
 
+// The categories that two rows or more have, other than those kept.
+std::vector<std::string> rare_categories(const Column& column, const ColumnSample& sample,
+                                         const std::vector<std::size_t>& kept) {
+  std::vector<std::size_t> counts = sample.counts;
+  for (const std::size_t c : kept) counts[c] = 0;
+  std::vector<std::string> rare;
+  for (std::size_t c = 0; c < counts.size(); ++c) {
+    if (counts[c] >= 2 && composed(column.categories[c])) rare.push_back(column.categories[c]);
+  }
+  std::ranges::sort(rare);
+  return rare;
+}
+
 std::vector<std::string> known_variants(const Column& column,
                                         const std::vector<std::string>& categories) {
   const std::vector<std::int32_t> codes = match_spellings(column.variants, categories, {});
@@ -42,8 +55,14 @@ class CategoryFeature final : public Feature {
  public:
   static constexpr std::string_view kName = "category";
 
-  CategoryFeature(std::size_t categories, std::vector<float> shares)
-      : categories_(categories), shares_(std::move(shares)) {}
+  /// The schema lists `listed` categories, of which the first have inputs.
+  CategoryFeature(std::size_t categories, std::size_t listed, std::vector<float> shares)
+      : categories_(categories),
+        shares_(std::move(shares)),
+        own_codes_(listed + 2, static_cast<float>(categories + 1)) {
+    std::iota(own_codes_.data(), own_codes_.data() + categories, 0.0F);
+    own_codes_[listed] = static_cast<float>(categories);
+  }
 
   static std::shared_ptr<Feature> fit(const FitColumn& given) {
     constexpr std::size_t kMostOneHot = 256;
@@ -53,26 +72,31 @@ class CategoryFeature final : public Feature {
     const bool embeds = settings.knots > 0;
     const auto rows = static_cast<float>(sample.present + sample.missing);
     std::vector<float> shares;
-    for (const std::size_t c :
-         kept_categories(column, sample, embeds ? kMostLookedUp : kMostOneHot)) {
+    const auto kept = kept_categories(column, sample, embeds ? kMostLookedUp : kMostOneHot);
+    seen.categories.clear();
+    for (const std::size_t c : kept) {
       if (!composed(column.categories[c]))
         misuse("the category {} is not UTF-8.", quote(column.categories[c]));
       seen.categories.push_back(column.categories[c]);
       shares.push_back(static_cast<float>(sample.counts[c]) / rows);
     }
     if (shares.empty()) return nullptr;
+    if (settings.lists_rare) append(seen.categories, rare_categories(column, sample, kept));
     seen.variants = known_variants(column, seen.categories);
     if (sample.missing > 0) shares.push_back(static_cast<float>(sample.missing) / rows);
-    if (embeds && seen.categories.size() > kMostOneHotBesideEmbeddings) shares.clear();
-    return std::make_shared<CategoryFeature>(seen.categories.size(), std::move(shares));
+    if (embeds && kept.size() > kMostOneHotBesideEmbeddings) shares.clear();
+    return std::make_shared<CategoryFeature>(kept.size(), seen.categories.size(),
+                                             std::move(shares));
   }
 
   static std::shared_ptr<Feature> load(const StoredFeature& stored) {
-    const std::size_t count = stored.column.categories.size();
+    const std::size_t listed = stored.column.categories.size();
+    const std::size_t count = stored.fields.value("own_categories", listed);
     const std::vector<float> shares = stored.fields.at("shares");
     const bool fits = shares.empty() || shares.size() == count || shares.size() == count + 1;
-    if (stored.column.kind != Kind::category || count == 0 || !fits) return nullptr;
-    return std::make_shared<CategoryFeature>(count, shares);
+    if (stored.column.kind != Kind::category || count == 0 || count > listed || !fits)
+      return nullptr;
+    return std::make_shared<CategoryFeature>(count, listed, shares);
   }
 
   std::string_view kind() const override { return kName; }
@@ -81,7 +105,7 @@ class CategoryFeature final : public Feature {
     const SchemaColumn& column = schema.columns[columns[0]];
     if (is_looked_up()) return {.codes = column.name + " (code)"};
     Names names;
-    for (const std::string& category : column.categories)
+    for (const std::string& category : std::span(column.categories).first(categories_))
       names.push_back(column.name + '=' + category);
     names.resize(shares_.size(), column.name + " (missing)");
     return {names};
@@ -94,7 +118,7 @@ class CategoryFeature final : public Feature {
   void encode(const RowBlock& rows, Sections<float*> out) const override {
     const BoundColumn& column = rows.columns[columns[0]];
     for (std::size_t r = 0, at = 0; r < rows.count; ++r, at += rows.stride) {
-      const std::size_t code = column.code(rows.first + r);
+      const auto code = static_cast<std::size_t>(own_codes_[column.code(rows.first + r)]);
       if (is_looked_up()) {
         out.codes[at] = static_cast<float>(code);
       } else if (code < shares_.size()) {
@@ -107,13 +131,16 @@ class CategoryFeature final : public Feature {
   }
 
   Sections<std::vector<op::Value>> lower(Program& program) const override {
-    const op::Value code = program.cells.at(columns[0]);
+    op::Value code = program.cells.at(columns[0]);
+    if (own_codes_.size() > categories_ + 2) code = program.add(op::LookUp{code, own_codes_});
     if (is_looked_up()) return {.codes = {code}};
     return {{program.add(op::OneHot{code, shares_}, shares_.size())}};
   }
 
   Json save(std::vector<Tensor>& /*tensors*/) const override {
-    return {{"shares", shares_}, {"flags_missing", shares_.size() > categories_}};
+    return {{"own_categories", categories_},
+            {"shares", shares_},
+            {"flags_missing", shares_.size() > categories_}};
   }
 
  private:
@@ -122,6 +149,7 @@ class CategoryFeature final : public Feature {
   std::size_t categories_;
   std::vector<float>
       shares_;  // the one-hot inputs' training means, which an unknown category takes
+  std::vector<float> own_codes_;  // for each of the schema's codes
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.h"
+#include "features/derived.h"
 #include "features/kinds.h"
 #include "features/survey.h"
 
@@ -26,7 +27,12 @@ Candidate examine(const Table& table, std::size_t index, RowSpan rows,
   if (settings.keep_constant && result.reason == "constant") result.reason.clear();
   if (column.kind == Kind::ignored || !result.reason.empty()) return result;
   result.reason = why_identifier(table, column);
-  if (column.kind == Kind::category && !result.reason.empty()) return result;
+  if (column.kind == Kind::category && !result.reason.empty()) {
+    // If there is no other column, this lets a first model be trained, by which words are judged.
+    seen.is_text = settings.may_use_text && looks_like_text(column);
+    if (seen.is_text) result.features = {text_length(index)};
+    return result;
+  }
 
   std::tie(seen.low, seen.high) = std::tie(sample.low, sample.high);
   if (const double step = rounding_step(sample.high / 2 - sample.low / 2, 2);
@@ -34,7 +40,8 @@ Candidate examine(const Table& table, std::size_t index, RowSpan rows,
     std::tie(seen.low, seen.high) =
         std::pair(std::floor(sample.low / step) * step, std::ceil(sample.high / step) * step);
   for (const FeatureKind* kind : kFeatureKinds) {
-    const std::shared_ptr<Feature> feature = kind->fit({index, column, sample, settings, seen});
+    const std::shared_ptr<Feature> feature =
+        kind->fit == nullptr ? nullptr : kind->fit({index, column, sample, settings, seen});
     if (feature == nullptr) continue;
     feature->columns = {index};
     result.features.push_back(feature);

@@ -60,8 +60,9 @@ std::shared_ptr<const Feature> load_feature(const Json& fields, const Container*
     if (fields.at("kind") != kind->name || columns.empty() ||
         !std::ranges::all_of(columns, is_input))
       continue;
-    const auto feature = kind->load(
-        {fields, file, fmt::format("feature{}.", index), schema.columns[columns[0]], scaling});
+    const auto feature =
+        kind->load({fields, file, fmt::format("feature{}.", index), schema.columns[columns[0]],
+                    schema.columns[columns.back()], scaling});
     if (feature == nullptr) break;
     feature->columns = columns;
     return feature;
@@ -69,24 +70,31 @@ std::shared_ptr<const Feature> load_feature(const Json& fields, const Container*
   misuse("feature {} does not fit its columns.", index);
 }
 
+std::vector<BoundColumn> bind_columns(Binding& binding) {
+  const Schema& schema = binding.schema();
+  std::vector<BoundColumn> columns(schema.columns.size());
+  for (const std::size_t c : schema.inputs()) {
+    auto& [column, codes] = columns[c] = {&binding.column(c)};
+    if (column->kind != Kind::category) continue;
+    const std::vector<std::string>& known = schema.columns[c].categories;
+    const auto missing = static_cast<std::int32_t>(known.size());
+    codes = {missing};
+    for (const std::int32_t code : binding.match(*column, known))
+      codes.push_back(code == kMissingCode ? missing : code < 0 ? missing + 1 : code);
+  }
+  return columns;
+}
+
 BoundEncoder::BoundEncoder(const Encoder& encoder, Binding& binding)
     : encoder_(encoder),
       schema_(binding.schema()),
       table_(binding.table()),
-      columns_(schema_.columns.size()) {
-  for (const std::size_t c : schema_.inputs()) {
-    const auto& [column, codes] = columns_[c] = {&binding.column(c)};
-    if (column->kind != Kind::category) continue;
-    const std::vector<std::string>& known = schema_.columns[c].categories;
-    const auto missing = static_cast<std::int32_t>(known.size());
-    columns_[c].codes = {missing};
-    for (const std::int32_t code : binding.match(*column, known))
-      columns_[c].codes.push_back(code == kMissingCode ? missing : code < 0 ? missing + 1 : code);
-  }
+      columns_(bind_columns(binding)) {
   const Features& features = encoder.features;
   std::vector<bool> is_read(columns_.size());
   for (const auto& feature : features) {
-    checks_.push_back(!is_read[feature->columns[0]]);
+    checks_.push_back(!is_read[feature->columns[0]] &&
+                      !schema_.columns[feature->columns[0]].is_text);
     is_read[feature->columns[0]] = true;
   }
   for (std::size_t f = 0; f < features.size();) {

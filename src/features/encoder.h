@@ -40,6 +40,9 @@ struct InputWarnings {
   std::vector<std::size_t> counts;
 };
 
+/// The table's input columns, by position in the schema.
+std::vector<BoundColumn> bind_columns(Binding& binding);
+
 /// An encoder joined to one table's columns. Threads may share it.
 class BoundEncoder {
  public:

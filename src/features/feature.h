@@ -57,6 +57,9 @@ class Feature {
   /// array can be scaled together. `encode` then gets a null `out.direct`.
   virtual const Scale* only_scale() const { return nullptr; }
 
+  /// What it is, if it was derived from its columns; otherwise empty.
+  virtual std::string derivation(const Schema& /*schema*/) const { return ""; }
+
   std::vector<std::size_t> columns;  // that it reads, by position in the schema
 };
 
@@ -66,6 +69,9 @@ struct FeatureSettings {
   Scaling scaling = Scaling::standard;
   std::size_t knots = 0;       // the most in a rank; 0 means that there are no embeddings
   bool keep_constant = false;  // given weights, or chunks to come, need every column
+  bool lists_rare = false;     // the schema also lists categories that get no input of their own
+  std::string time{};          // the column that orders a series
+  bool may_use_text = false;
 };
 
 /// One column on the training rows.
@@ -80,14 +86,15 @@ struct FitColumn {
 /// A feature in a model file.
 struct StoredFeature {
   const Json& fields;
-  const Container* file;  // null if it has no tensors
-  std::string prefix;     // of its tensors' names
-  const SchemaColumn& column;
+  const Container* file;       // null if it has no tensors
+  std::string prefix;          // of its tensors' names
+  const SchemaColumn& column;  // the first and the last of its columns
+  const SchemaColumn& last;
   Scaling scaling;
 };
 
 /// Both give null where the kind does not apply to the column, or the stored fields are
-/// inconsistent.
+/// inconsistent. A derived kind has no `fit`, as features/derive.cc makes it.
 struct FeatureKind {
   std::string_view name;
   std::shared_ptr<Feature> (*fit)(const FitColumn&);

@@ -11,7 +11,10 @@ namespace saltus {
 #define SALTUS_FEATURE_KINDS(KIND) \
   KIND(kNumberKind) \
   KIND(kDateKind) \
-  KIND(kCategoryKind)
+  KIND(kCategoryKind) \
+  KIND(kArithmeticKind) \
+  KIND(kGroupKind) \
+  KIND(kTextKind)
 // clang-format on
 
 #define SALTUS_DECLARE(kind) extern const FeatureKind kind;

@@ -19,7 +19,8 @@ NumberFeature::NumberFeature(const FitColumn& given) : flags_missing_(given.samp
   const bool is_robust = settings.scaling == Scaling::robust;
   const std::vector<double> sorted =
       sorted_sample(sample.numbers, settings.knots > 0 || is_robust ? kQuantileSample : 0);
-  fit_ranks(sorted, settings.knots);
+  // A rank stops at the last knot, and a series goes on past it.
+  fit_ranks(sorted, !settings.time.empty() && column.name == settings.time ? 0 : settings.knots);
 
   auto [centre, spread] = moments_of(sample.numbers);
   if (is_robust && sample.present > 0) {
@@ -76,28 +77,30 @@ float NumberFeature::rank_of(double value) const {
 }
 
 Sections<Names> NumberFeature::input_names(const Schema& schema) const {
-  const std::string& name = schema.columns[columns[0]].name;
+  const std::string name = name_in(schema);
   Sections<Names> names{name};
   if (flags_missing_) names.direct.push_back(name + " (missing)");
   if (!knots_.empty()) names.ranks = name + " (rank)";
   return names;
 }
 
-void NumberFeature::encode(const RowBlock& rows, Sections<float*> out) const {
+void NumberFeature::encode_cell(double cell, std::size_t at, Sections<float*> out) const {
+  const double value = std::isnan(cell) ? fill_ : cell;
+  if (!knots_.empty()) out.ranks[at] = rank_of(value);
+  if (out.direct == nullptr) return;
+  out.direct[at] = scale_(value);
+  if (flags_missing_) out.direct[at + 1 + extras_] = std::isnan(cell) ? 1 : 0;
+}
+
+[[gnu::flatten]] void NumberFeature::encode(const RowBlock& rows, Sections<float*> out) const {
   if (out.direct == nullptr && knots_.empty()) return;
   const Numbers& numbers = rows.columns[columns[0]].column->numbers;
-  for (std::size_t r = 0, at = 0; r < rows.count; ++r, at += rows.stride) {
-    const double cell = numbers[rows.first + r];
-    const double value = std::isnan(cell) ? fill_ : cell;
-    if (!knots_.empty()) out.ranks[at] = rank_of(value);
-    if (out.direct == nullptr) continue;
-    out.direct[at] = scale_(value);
-    if (flags_missing_) out.direct[at + 1 + extras_] = std::isnan(cell) ? 1 : 0;
-  }
+  for (std::size_t r = 0; r < rows.count; ++r)
+    encode_cell(numbers[rows.first + r], r * rows.stride, out);
 }
 
 Sections<std::vector<op::Value>> NumberFeature::lower(Program& program) const {
-  const op::Value cell = program.cells.at(columns[0]);
+  const op::Value cell = number_in(program);
   const op::Value number = program.add(op::Fill{cell, fill_});
   Sections<std::vector<op::Value>> inputs{{program.add(
       op::Standardise{number, scale_.centre, scale_.gain, scale_.limit, scale_.squashes})}};

@@ -26,6 +26,13 @@ class NumberFeature : public Feature {
   }
 
  protected:
+  /// The number that it encodes, which a derived kind may compute from several columns.
+  virtual std::string name_in(const Schema& schema) const {
+    return schema.columns[columns[0]].name;
+  }
+  virtual op::Value number_in(Program& program) const { return program.cells.at(columns[0]); }
+  void encode_cell(double cell, std::size_t at, Sections<float*> out) const;
+
   bool is_consistent() const { return knots_.size() != 1 && knots_.size() == ranks_.size(); }
 
   std::size_t extras_ = 0;  // inputs that a derived kind puts between the value and the flag

@@ -6,6 +6,7 @@
 #include "base/cores.h"
 #include "base/fail.h"
 #include "base/workers.h"
+#include "features/derived.h"
 #include "table/cells.h"
 #include "table/columns.h"
 #include "table/dates.h"
@@ -127,8 +128,9 @@ std::string why_identifier(const Table& table, const Column& column) {
   const ColumnSample sample(table, column, all_rows(table.rows));
   const bool all_differ = sample.distinct_categories * 10 >= sample.present * 9;
   if (all_differ && (sample.present >= 10 || is_index_name(table, column))) {
-    return "an identifier or free text; keep it with " +
-           option("category", shell_word(column.name));
+    if (looks_like_text(column))
+      return "text whose words are not used; see " + option("text", shell_word(column.name));
+    return "an identifier; keep it with " + option("category", shell_word(column.name));
   }
   return "";
 }
@@ -154,9 +156,11 @@ Description describe(const Table& table, int threads) {
         const ColumnSample sample(table, column, rows);
         std::string reason = why_uninformative(column, sample);
         if (reason.empty()) reason = why_identifier(table, column);
-        const bool is_used = reason.empty() && column.kind != Kind::ignored;
-        description.columns[c] = {column.name, is_used ? column.kind : Kind::ignored,
-                                  sample.missing, is_used ? detail_of(column, sample) : reason};
+        const bool is_text = looks_like_text(column);
+        const bool is_used = is_text || (reason.empty() && column.kind != Kind::ignored);
+        description.columns[c] = {
+            column.name, is_used ? column.kind : Kind::ignored, sample.missing,
+            is_used ? (is_text ? "text; " : "") + detail_of(column, sample) : reason};
         doubts[c] = doubts_about(column, sample);
       });
   for (const auto& some : doubts) append(description.warnings, some);

@@ -169,6 +169,18 @@ void check_labels(const Target& target, const Labels& labels, Binding& binding, 
       place, quote(column.name), *found, option("loss", "squared"));
 }
 
+void Dataset::repeat(std::size_t times) {
+  const auto repeat_in = [&](auto& values) {
+    const std::size_t size = values.size();
+    values.resize(size * times);
+    for (std::size_t copy = 1; copy < times; ++copy)
+      std::copy_n(values.data(), size, values.data() + copy * size);
+  };
+  repeat_in(labels);
+  for (std::vector<float>* values : {&inputs, &targets, &weights}) repeat_in(*values);
+  rows *= times;
+}
+
 RowList Dataset::append(const ModelData& model, const Table& table, Weighting& weighting,
                         Workers& workers) {
   Binding binding(model.schema, table);

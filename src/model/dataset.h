@@ -12,6 +12,8 @@ struct Dataset {
   /// Returns those of the table's rows that have a target. It fits `weighting` if that is not done.
   RowList append(const ModelData& model, const Table& table, Weighting& weighting,
                  Workers& workers);
+  /// Makes it so many copies of itself, one after another.
+  void repeat(std::size_t times);
   /// The chosen rows, without their inputs.
   Dataset targets_of(RowSpan some) const {
     return {some.size(),

@@ -13,7 +13,7 @@ namespace saltus {
 // A field that an earlier version lacks has its default.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SchemaColumn, name, kind, format, is_target,
                                                 is_weight, low, high, typical, categories, variants,
-                                                unit, has_units, unit_of)
+                                                unit, has_units, unit_of, is_text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Weighting, classes, scale)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TargetColumn, column, labels, centre, scale,
                                                 has_numeric_labels, floor, placeholders)

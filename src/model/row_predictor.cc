@@ -36,7 +36,15 @@ struct RowPredictor::Parts {
   Predictions result = blank_predictions(data.target, 1);
 };
 
-RowPredictor::RowPredictor(const Model& model) : parts_(new Parts{model}) {}
+RowPredictor::RowPredictor(const Model& model) : parts_(new Parts{model}) {
+  for (const SchemaColumn& column : model.data().schema.columns) {
+    if (column.is_text)
+      misuse(
+          "the model reads the words of {}, which a code cannot give. Use Model::predict, or train "
+          "with {}.",
+          quote(column.name), option("category", shell_word(column.name)));
+  }
+}
 RowPredictor::~RowPredictor() = default;
 RowPredictor::RowPredictor(RowPredictor&&) noexcept = default;
 RowPredictor& RowPredictor::operator=(RowPredictor&&) noexcept = default;

@@ -125,8 +125,8 @@ Scores held_out_scores(const Problem& problem, std::span<const Trained> networks
   });
 }
 
-Model finish_model(Problem& problem, std::span<const Trained> networks, const FitState& first,
-                   Runner& runner) {
+Model finish_model(Problem& problem, std::span<const Trained> networks,
+                   std::span<const Trained> judged, const FitState& first, Runner& runner) {
   ModelData& model = problem.model;
   Summary& summary = model.summary;
   for (const Trained& network : networks)
@@ -135,7 +135,7 @@ Model finish_model(Problem& problem, std::span<const Trained> networks, const Fi
   summary.epochs = first.progress.epochs;
   summary.best_epoch = first.progress.kept_epoch;
   if (runner.checkpoint) append(summary.warnings, runner.checkpoint->warnings);
-  assess(problem, networks, runner.workers());
+  assess(problem, judged, runner.workers());
   summary.seconds = runner.seconds();
   return Model(std::move(model));
 }

@@ -17,8 +17,9 @@ std::vector<Trained> members_of(const Shape& shape, const FitState& result);
 /// networks that did not train on it; otherwise from all of them, just as the model predicts.
 Scores held_out_scores(const Problem& problem, std::span<const Trained> networks);
 
-/// The problem's model with these networks. The summary gets the history of `first`.
-Model finish_model(Problem& problem, std::span<const Trained> networks, const FitState& first,
-                   Runner& runner);
+/// The problem's model with these networks, and the scores of the `judged` ones, which were trained
+/// on its folds. The summary gets the history of `first`.
+Model finish_model(Problem& problem, std::span<const Trained> networks,
+                   std::span<const Trained> judged, const FitState& first, Runner& runner);
 
 }  // namespace saltus

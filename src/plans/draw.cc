@@ -43,7 +43,7 @@ TrainOptions roll(const ModelData& model, Dice& dice) {
   drawn.learning_rate = dice.around(usual.learning_rate, 0.4, 2.5);
   drawn.weight_decay = dice.around(usual.weight_decay, 0.2, 3);
   drawn.dropout = dice.one_of({0.0, 0.05, 0.1, 0.1, 0.2, 0.3});
-  drawn.epochs = static_cast<int>(std::ceil(dice.around(usual.epochs, 0.6, 3)));
+  drawn.epochs = static_cast<int>(std::ceil(dice.around(usual.epochs, 0.12, 3)));
   if (!usual.embeddings) return drawn;
   const auto knots = static_cast<int>(knots_for(usual, model.summary.rows));
   drawn.embedding_steps = dice.one_of({0, knots / 8, knots / 2, knots, knots});

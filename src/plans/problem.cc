@@ -18,13 +18,12 @@ constexpr std::size_t kLeastRowsToFold = 12;
 
 // One for each member.
 std::vector<Fold> choose_folds(const Table& table, const TrainOptions& given, Roles& roles,
-                               Messages& warnings) {
+                               const Splitting& splitting, Messages& warnings) {
   Settings& settings = roles.settings;
   const std::size_t members = settings.members;
   Fold fold{roles.rows, {}};
   if (given.validation_table != nullptr) settings.validation = 0;
   if (settings.validation == 0) return {members, fold};
-  const Splitting splitting = roles.splitting(table, Stream::split);
   if (settings.has_folds() && roles.rows.size() >= kLeastRowsToFold &&
       can_fold(splitting, members)) {
     return make_folds(splitting, members);
@@ -105,30 +104,56 @@ Problem::Problem(const Table& read, const TrainOptions& given, Workers& workers,
              .rows = roles.rows.size(),
              .rows_without_target = table.rows - roles.rows.size(),
              .warnings = table.warnings};
-  folds = choose_folds(table, given, roles, summary.warnings);
+  splitting = roles.splitting(table, Stream::split);
+  // With no rows held out, some are still needed to choose the length by.
+  const bool needs_length = settings.validation == 0 && !declared &&
+                            given.validation_table == nullptr && chooses_length(given, settings) &&
+                            summary.rows >= kLeastRowsToAdapt;
+  if (needs_length) roles.settings.validation = 0.2;
+  folds = choose_folds(table, given, roles, splitting, summary.warnings);
+  const bool is_series = roles.time && settings.recipe != Recipe::best && settings.validation > 0;
+  if (needs_length || is_series) {
+    for (std::size_t m = 0; m < folds.size(); ++m) final_folds.push_back({roles.rows, {}, m});
+    folds.resize(std::min<std::size_t>(folds.size(), 2));
+  }
+  candidates = roles.candidates;
+  texts = select_columns(settings.text, names_in(read.columns), "text");
+  for (const std::size_t c : texts) {
+    if (table.columns[c].kind != Kind::category || std::ranges::count(candidates, c) == 0)
+      misuse("{} names {}, which is not an input that holds text.", option("text"),
+             quote(table.columns[c].name));
+  }
   for (std::size_t m = 0; m < folds.size(); ++m) folds[m].member = m;
-  summary.copies = roles.copies;
+  if (!folds[0].validation.empty()) summary.copies = roles.copies;
 
-  // Across folds, every row is a training row of most members.
-  const RowList& training = settings.has_folds() ? roles.rows : folds[0].training;
+  model.settings = settings;
+  const RowList& training = encoded_rows();
   const bool keep_constant = !given.weights.empty() || declared.has_value();
-  model.encoder = fit_encoder(table, roles.candidates, training,
-                              {settings.scaling, knots_for(settings, summary.rows), keep_constant},
-                              roles.schema, summary, workers);
+  model.encoder = fit_encoder(
+      table, roles.candidates, training,
+      {settings.scaling, knots_for(settings, summary.rows), keep_constant, false, settings.time,
+       settings.derive && (summary.rows >= kLeastRowsToAdapt || !texts.empty())},
+      roles.schema, summary, workers);
   if (!roles.target.has_classes() && !given.output_activation && settings.scaling != Scaling::none)
     fit_target_scale(roles.target, roles.labels, training, settings.loss == Loss::poisson);
   append(summary.warnings, target_doubts(table, roles));
 
   model.schema = std::move(roles.schema);
   model.target = std::move(roles.target);
-  model.settings = settings;
   model.given = stored_part(given);
   // Starting weights are not stored, but what they decided is.
   if (!given.weights.empty())
     std::tie(model.given.recipe, model.given.layers) = std::tie(settings.recipe, settings.layers);
   if (!settings.class_weight.empty() && settings.recipe != Recipe::plain)
     weigh_decisions(model, table, roles.labels, roles.rows);
-  check_shape(shape_for(model, settings), folds.size());
+  check_shape(shape_for(model, settings), settings.members);
+}
+
+Problem Problem::with_model(ModelData other) const {
+  Problem result;
+  result.model = std::move(other);
+  std::tie(result.folds, result.final_folds) = std::tie(folds, final_folds);
+  return result;
 }
 
 void Problem::load(const Table& table, const TrainOptions& given, Workers& workers) {
@@ -139,8 +164,15 @@ void Problem::load(const Table& table, const TrainOptions& given, Workers& worke
   for (Fold& fold : folds) fold.validation = rows;
 }
 
+Fit Problem::final_fit(const TrainOptions& given, double deadline) const {
+  Fit result = fit(model.settings, given, deadline);
+  if (!final_folds.empty()) result.folds = final_folds;
+  return result;
+}
+
 Fit Problem::fit(const Settings& settings, const TrainOptions& given, double deadline) const {
   Fit result{0, settings, shape_for(model, settings), &data, folds, deadline};
+  result.selects_epoch = final_folds.empty();  // the final members have no rows to choose one by
   if (!given.weights.empty())
     result.start.parameters = given_parameters(result.shape, given.weights);
   return result;

@@ -8,6 +8,7 @@
 #include "plans/copies.h"
 #include "table/cast.h"
 #include "table/columns.h"
+#include "table/dates.h"
 #include "table/lookup.h"
 #include "train/recipes.h"
 
@@ -44,6 +45,37 @@ void sort_by_name(const Table& table, std::vector<std::size_t>& columns) {
   for (std::size_t i = 0; i < keys.size(); ++i) columns[i] = std::get<4>(keys[i]);
 }
 
+// Whether the rows run forwards or backwards through a good many dates.
+bool is_sorted_by_date(const Column& column, RowSpan rows) {
+  constexpr std::size_t kLeastDates = 20;
+  if (column.kind != Kind::date || column.format == kTimeOfDay) return false;
+  std::size_t rises = 0;
+  std::size_t falls = 0;
+  for (double last = NAN; const std::uint32_t row : rows) {
+    const double date = column.numbers[row];
+    rises += date > last ? 1 : 0;
+    falls += date < last ? 1 : 0;
+    if (rises > 0 && falls > 0) return false;
+    if (!std::isnan(date)) last = date;
+  }
+  return rises + falls >= kLeastDates;
+}
+
+std::optional<std::size_t> time_column(const Table& table, const TrainOptions& given,
+                                       const Roles& roles) {
+  if (const auto named = one_column(table, given.time, "time")) {
+    if (table.columns[*named].kind == Kind::category)
+      misuse("{} needs a column of dates or numbers.", option("time"));
+    return named;
+  }
+  const bool is_open = !given.split && !given.validation && given.validation_table == nullptr &&
+                       !roles.group && given.recipe != Recipe::plain && given.weights.empty();
+  const auto found = std::ranges::find_if(roles.candidates, [&](std::size_t c) {
+    return is_open && is_sorted_by_date(table.columns[c], roles.rows);
+  });
+  return found == roles.candidates.end() ? std::nullopt : std::optional(*found);
+}
+
 }  // namespace
 
 Roles::Roles(const Table& table, const TrainOptions& given, const Names& classes)
@@ -69,7 +101,15 @@ Roles::Roles(const Table& table, const TrainOptions& given, const Names& classes
   Binding binding(schema, table);
   labels = read_labels(target, binding);
   rows = labelled_rows(target, labels);
-  settings = resolve(given, {rows.size(), target.task});
+  TrainOptions options = given;
+  time = time_column(table, given, *this);
+  if (time) {
+    options.time = table.columns[*time].name;
+    const Numbers& times = table.columns[*time].numbers;
+    std::ranges::stable_sort(rows, {},
+                             [&](std::size_t row) { return std::fmax(times[row], -INFINITY); });
+  }
+  settings = resolve(options, {rows.size(), target.task});
   for (std::size_t t = 0;
        t < targets.size() && !target.has_classes() && settings.recipe != Recipe::plain; ++t) {
     const auto is_negative = [&](std::size_t row) { return labels[row * targets.size() + t] < 0; };

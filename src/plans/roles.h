@@ -24,6 +24,7 @@ struct Roles {
   Target target;
   std::vector<std::size_t> candidates;  // the columns that may be inputs, in the network's order
   std::optional<std::size_t> group;
+  std::optional<std::size_t> time;  // if the table is a series; `rows` are then in its order
   Labels labels;
   RowList rows;  // those with a target
   std::size_t copies = 0;

@@ -195,7 +195,7 @@ Model search(Problem& problem, const TrainOptions& given, Runner& runner, double
     for (const FitState& fit : trial->fits) append(networks, members_of(trial->shape, fit));
   }
   model.settings = picks[0]->settings;
-  return finish_model(problem, networks, picks[0]->fits[0], runner);
+  return finish_model(problem, networks, networks, picks[0]->fits[0], runner);
 }
 
 }  // namespace saltus

@@ -2,7 +2,7 @@
 #include "plans/train.h"
 
 #include "base/fail.h"
-#include "plans/assess.h"
+#include "plans/adapt.h"
 #include "plans/copies.h"
 #include "plans/search.h"
 #include "table/columns.h"
@@ -29,7 +29,15 @@ Table sample_of(const Table& table, const TrainOptions& given, double rows) {
   return sample;
 }
 
-Problem prepare(const Table& whole, const TrainOptions& given, double seconds, Workers& workers) {
+struct Prepared {
+  Problem problem;
+  std::vector<Probe> probes;
+  FitState judged{};  // on the folds, if the model's own members have other ones
+};
+
+Prepared prepare(const Table& whole, const TrainOptions& given, double seconds, Runner& runner) {
+  const double deadline = runner.seconds() + seconds;
+  Workers& workers = runner.workers();
   const double budget = seconds * static_cast<double>(workers.threads());
   const double rows =
       std::max(budget * kCellsPrepared, 1e6) / static_cast<double>(whole.columns.size() + 4);
@@ -48,7 +56,28 @@ Problem prepare(const Table& whole, const TrainOptions& given, double seconds, W
       std::clamp(budget * kScoringWork / static_cast<double>(parameters), 2000.0, 1e10);
   for (Fold& fold : problem.folds)
     fold.validation = thinned(fold.validation, static_cast<std::size_t>(scored));
-  return problem;
+  std::vector<Probe> probes = adapt(problem, table, given, runner, deadline);
+  if (problem.final_folds.empty()) return {std::move(problem), std::move(probes)};
+  const Fit fit =
+      problem.fit(problem.model.settings, given, 0.7 * runner.seconds() + 0.3 * deadline);
+  FitState judged = runner.probe(fit);
+  check_finite(fit, judged);
+  return {std::move(problem), {}, std::move(judged)};
+}
+
+Model finish(Prepared& prepared, const Fit& fit, const FitState& result, const TrainOptions& given,
+             Runner& runner) {
+  auto& [problem, probes, judged] = prepared;
+  check_finite(fit, result);
+  Summary& summary = problem.model.summary;
+  summary.ending = *result.ending;
+  if (given.recipe == Recipe::best)
+    summary.warnings.emplace_back(
+        "with no held-out rows to judge trials by, the model has the standard recipe's settings.");
+  const std::vector<Trained> networks = blend(problem, members_of(fit.shape, result), probes);
+  return finish_model(problem, networks,
+                      judged.members.empty() ? networks : members_of(fit.shape, judged), result,
+                      runner);
 }
 
 }  // namespace
@@ -62,10 +91,9 @@ std::vector<Model> train_each(std::span<const Table> tables, const TrainOptions&
                              : (deadline - runner.seconds()) / static_cast<double>(tables.size());
   if (std::isfinite(deadline))
     deadline -= 0.04 * (deadline - runner.seconds());  // for scoring the result
-  std::vector<Problem> problems;
-  for (const Table& table : tables)
-    problems.push_back(prepare(table, given, seconds, runner.workers()));
-  Problem& first = problems[0];
+  std::vector<Prepared> problems;
+  for (const Table& table : tables) problems.push_back(prepare(table, given, seconds, runner));
+  Problem& first = problems[0].problem;
   if (has_checkpoint)
     runner.checkpoint.emplace(given, first.model.settings, first.data, first.folds);
   if (given.recipe == Recipe::best && !first.folds[0].validation.empty())
@@ -73,21 +101,11 @@ std::vector<Model> train_each(std::span<const Table> tables, const TrainOptions&
 
   std::vector<Fit> fits;
   fits.reserve(problems.size());
-  for (const Problem& problem : problems)
-    fits.push_back(problem.fit(problem.model.settings, given, deadline));
+  for (const Prepared& one : problems) fits.push_back(one.problem.final_fit(given, deadline));
   const std::vector<FitState> results = runner.run(fits);
   std::vector<Model> models;
-  for (std::size_t p = 0; p < problems.size(); ++p) {
-    check_finite(fits[p], results[p]);
-    Summary& summary = problems[p].model.summary;
-    summary.ending = *results[p].ending;
-    if (given.recipe == Recipe::best)
-      summary.warnings.emplace_back(
-          "with no held-out rows to judge trials by, the model has the standard recipe's "
-          "settings.");
-    models.push_back(
-        finish_model(problems[p], members_of(fits[p].shape, results[p]), results[p], runner));
-  }
+  for (std::size_t p = 0; p < problems.size(); ++p)
+    models.push_back(finish(problems[p], fits[p], results[p], given, runner));
   return models;
 }
 

@@ -40,6 +40,7 @@ Json document(const Model& trained) {
                {"rows", summary.rows},
                {"rows_without_target", summary.rows_without_target},
                {"copies", summary.copies},
+               {"derived", summary.derived},
                {"features", trained.features()},
                {"ignored", summary.ignored},
                {"epochs", summary.epochs},

@@ -80,15 +80,20 @@ std::string to_text(const Model& trained) {
   }
   if (summary.ignored.size() > kMostListed)
     facts.push_back({"", fmt::format("and {} more", summary.ignored.size() - kMostListed)});
+  for (std::size_t i = 0; i < std::min(summary.derived.size(), kMostListed); ++i)
+    facts.push_back({i == 0 ? "Derived" : "", quote(summary.derived[i])});
+  if (summary.derived.size() > kMostListed)
+    facts.push_back({"", fmt::format("and {} more", summary.derived.size() - kMostListed)});
   facts.push_back({"Recipe", recipe_text(trained)});
   facts.push_back({"Trained", ending_text(trained)});
   std::vector<Finding> serious = summary.findings;
   std::erase_if(serious, [](const Finding& finding) { return !finding.serious; });
   const Scores& scores = summary.scores;
   const std::string where = fmt::format(
-      "On {}", counted(scores.rows, !summary.validated             ? "training row"
-                                    : trained.options().validation ? "validation row"
-                                                                   : "out-of-fold row"));
+      "On {}", counted(scores.rows, !summary.validated                ? "training row"
+                                    : !trained.options().time.empty() ? "later row"
+                                    : trained.options().validation    ? "validation row"
+                                                                      : "out-of-fold row"));
   return fmt::format(
       "{}{}\n{}{}", aligned(facts), winners_text(trained),
       aligned({score_row(where, scores, scores, true), score_row("this model", scores, scores),

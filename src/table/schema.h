@@ -21,6 +21,7 @@ struct SchemaColumn {
   std::vector<std::string> categories{};
 
   std::vector<std::string> variants{};  // other spellings of them, for exports
+  bool is_text = false;                 // its words are used too, so a new value is no surprise
 
   std::string unit{};
   bool has_units = false;

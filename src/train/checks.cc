@@ -28,6 +28,10 @@ void check_combination(const TrainOptions& given, const Settings& s) {
         option("recipe", "plain"));
   needs(given.trials.has_value(), s.recipe == Recipe::best, option("trials"),
         option("recipe", "best"));
+  needs(s.derive, s.embeddings, option("derive"), option("embeddings"));
+  needs(!s.text.empty(), s.derive, option("text"), option("derive"));
+  needs(!s.time.empty(), s.split == Split::ordered && s.group.empty(), option("time"),
+        option("split", "ordered"));
   needs(given.embedding_steps > 0, s.embeddings, option("embedding_steps"), option("embeddings"));
   needs(given.embedding_frequency > 0, s.embeddings, option("embedding_frequency"),
         option("embeddings"));

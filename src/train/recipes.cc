@@ -19,6 +19,7 @@ Settings plain(const TrainOptions& given, Task task, Optimizer optimizer) {
   if (optimizer == Optimizer::rmsprop) s.beta2 = 0.99;
   if (optimizer == Optimizer::adamw) s.weight_decay = 0.01;
   if (!given.group.empty()) s.split = Split::grouped;
+  if (!given.time.empty()) s.split = Split::ordered;
   return s;
 }
 
@@ -38,6 +39,7 @@ Settings tuned(const TrainOptions& given, const TableShape& table, const Budget&
   const double size = rows / 10'000;
   const bool is_regression = table.task == Task::regression;
   s.embeddings = !given.layers || !given.layers->empty();
+  s.derive = given.embeddings.value_or(s.embeddings);
   s.scaling = s.embeddings ? Scaling::robust : Scaling::standard;
   s.layers = budget.layers;
   s.activation = {Activation::mish};
@@ -93,6 +95,7 @@ Settings resolve(const TrainOptions& given, const TableShape& table) {
   // A tenth of a small table is too few rows to choose an epoch by, or to report.
   if (s.members == 1 || s.split == Split::ordered)
     s.validation = recipe == Recipe::fast && table.rows < 5000 ? 0.2 : 0.1;
+  if (!s.time.empty()) s.validation = 0.15;
   if (table.rows >= 1500) s.embedding_steps = static_cast<int>(knots_for(s, table.rows));
   // Fewer rows support only lower frequencies.
   if (s.embeddings)

@@ -78,7 +78,7 @@ def test_useless_columns_are_named_and_have_no_effect(cli, write, x, rng):
     y = ["", "NA", *x[2:]]
     summary = cli.train(write(x=x, year=np.arange(1620, 2020), y=y, **useless), *QUICK)
     assert [column["name"] for column in summary["ignored"]] == list(useless)
-    assert "--category note" in summary["ignored"][-1]["detail"]
+    assert "--text note" in summary["ignored"][-1]["detail"]
     assert (summary["rows"], summary["rows_without_target"]) == (398, 2)
     assert cli.predict(write("a.csv", x=[1], year=[2000], flat=["other"])) == cli.predict(
         write("b.csv", x=[1], year=[2000])

@@ -64,7 +64,8 @@ def test_arrays_of_any_type_and_order_give_one_model(X):
 
 def test_frames_and_files_give_one_model(cli, write, columns):
     y = np.where([city == "Rome" for city in columns["city"]], "yes", "no")
-    cli.train(write(**columns, y=y), "--layers", 16, "--learning-rate", 0.02, "--epochs", 30)
+    words = ["--layers", 16, "--learning-rate", 0.02, "--epochs", 30]
+    cli.train(write(**columns, y=y), *words, recipe="plain")
     wanted = cli.numbers("t.csv", column="p_yes")
     frame = pd.DataFrame(columns)
     zoned = frame.assign(when=frame.when.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"))

@@ -1,0 +1,283 @@
+#include "plans/derive.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "features/interactions.h"
+#include "features/kinds.h"
+#include "table/columns.h"
+#include "train/recipes.h"
+
+namespace saltus {
+namespace {
+
+constexpr std::size_t kMostSignals = 6;
+constexpr std::size_t kMostResidualRows = 50'000;
+constexpr std::size_t kMostTexts = 16;
+constexpr std::size_t kMostCodes = 32;
+constexpr float kMostDeviations = 4;
+
+// The target of one of the network's outputs, standardised. One that is missing counts as the mean.
+struct Signal {
+  Signal(const Problem& problem, std::size_t which) : output(which) {
+    std::vector<double> known;
+    for (const std::uint32_t row : thinned(problem.splitting.rows, kMostResidualRows)) {
+      if (const float value = target(problem, row); !std::isnan(value)) known.push_back(value);
+    }
+    moments = moments_of(known);
+  }
+
+  float target(const Problem& problem, std::size_t row) const {
+    const Target& plan = problem.model.target;
+    if (plan.task != Task::multiclass) return problem.data.targets[row * plan.outputs() + output];
+    return problem.data.targets[row] == static_cast<float>(output) ? 1 : 0;
+  }
+  float scaled(double gap) const {
+    const auto z = static_cast<float>(gap / moments.deviation);
+    return std::isfinite(z) ? std::clamp(z, -kMostDeviations, kMostDeviations) : 0;
+  }
+
+  std::size_t output;
+  Moments moments;
+};
+
+void centre(std::vector<float>& values, std::size_t width, RowSpan rows) {
+  for (std::size_t s = 0; s < width; ++s) {
+    double total = 0;
+    for (const std::uint32_t row : rows) total += values[row * width + s];
+    for (const std::uint32_t row : rows)
+      values[row * width + s] -= static_cast<float>(total / static_cast<double>(rows.size()));
+  }
+}
+
+class Deriver {
+ public:
+  Deriver(const Problem& base, const Table& table, Workers& workers)
+      : base_(base), table_(table), workers_(workers), model_(base.model) {
+    for (std::size_t o = 0; o < std::min<std::size_t>(model_.target.outputs(), 100); ++o)
+      signals_.emplace_back(base, o);
+    std::ranges::stable_sort(signals_, std::greater(),
+                             [](const Signal& s) { return s.moments.deviation; });
+    if (signals_.size() > kMostSignals)
+      signals_.erase(signals_.begin() + kMostSignals, signals_.end());
+    for (const Fold& fold :
+         std::span(base.folds).first(model_.settings.has_folds() ? base.folds.size() : 1)) {
+      std::ranges::copy_if(fold.validation, std::back_inserter(views_.emplace_back()),
+                           [&](std::size_t row) { return row < table.rows; });
+    }
+    if (!base.final_folds.empty()) views_.emplace_back();
+  }
+
+  std::optional<Problem> run(const TrainOptions& given, std::span<const Trained> networks) {
+    const CrossFit cross = cross_fit();
+    const Residuals residuals = residuals_of(networks);
+    Features features = with_rare_categories();
+    add_columns(cross, residuals);
+    add_texts(cross, residuals);
+    std::erase_if(derived_, [](const Derived& one) { return one.feature == nullptr; });
+    if (derived_.empty()) return std::nullopt;
+    for (const Derived& one : derived_) {
+      features.push_back(one.feature);
+      model_.summary.derived.push_back(one.feature->derivation(model_.schema));
+    }
+    model_.encoder = {features, model_.encoder.scaling, model_.schema};
+    Problem result = base_.with_model(std::move(model_));
+    result.load(table_, given, workers_);
+    spread_over_views(result);
+    return result;
+  }
+
+ private:
+  bool is_used(std::size_t row) const {
+    return base_.data.weights.empty() || base_.data.weights[row] > 0;
+  }
+
+  CrossFit cross_fit() const {
+    constexpr std::size_t kFolds = CrossFit::kInnerFolds;
+    const RowList& rows = base_.splitting.rows;
+    std::vector<int> inner(table_.rows, CrossFit::kUnused);
+    for (std::size_t r = 0; r < rows.size(); ++r)
+      inner[rows[r]] = static_cast<int>(r * kFolds / rows.size());
+    if (base_.splitting.split != Split::ordered) {
+      // The members' own folds need the fewest fits, if there are enough of them.
+      const bool has_own = views_.size() >= kFolds || !can_fold(base_.splitting, kFolds);
+      for (const Fold& fold : has_own ? base_.folds : make_folds_again(kFolds)) {
+        for (const std::uint32_t row : fold.validation) {
+          if (row < table_.rows) inner[row] = static_cast<int>(fold.member % kFolds);
+        }
+      }
+    }
+    std::vector<float> values(table_.rows * signals_.size());
+    for (const std::uint32_t row : rows) {
+      if (!is_used(row)) inner[row] = CrossFit::kUnused;
+      for (std::size_t at = row * signals_.size(); const Signal& s : signals_)
+        values[at++] = s.scaled(s.target(base_, row) - s.moments.mean);
+    }
+    centre(values, signals_.size(), rows);
+    return {inner, views_, std::move(values)};
+  }
+
+  std::vector<Fold> make_folds_again(std::size_t count) const {
+    Splitting splitting = base_.splitting;
+    splitting.random = splitting.random.fork(1);
+    std::vector<Fold> folds = make_folds(splitting, count);
+    for (std::size_t f = 0; f < count; ++f) folds[f].member = f;
+    return folds;
+  }
+
+  // Out of fold; or else on the training rows, so that the validation rows choose nothing. The rows
+  // come in a random order, so that the first of them are a fair sample.
+  Residuals residuals_of(std::span<const Trained> networks) {
+    const std::size_t outputs = model_.target.outputs();
+    const bool has_folds = model_.settings.has_folds();
+    Residuals all;
+    for (const auto& [shape, member] : networks.first(has_folds ? networks.size() : 1)) {
+      const Fold& fold = base_.folds[member->fold];
+      const RowList rows = has_folds ? fold.scored_rows(outputs)
+                                     : thinned(fold.training, 2'000'000 / (outputs + 40));
+      const std::vector<float> predicted =
+          has_folds ? member->outputs
+                    : outputs_on(model_.settings.device, *shape, member->kept, base_.data, rows,
+                                 workers_);
+      for (std::size_t r = 0; r < rows.size(); ++r) {
+        if (!is_used(rows[r])) continue;
+        all.rows.push_back(rows[r]);
+        for (const Signal& s : signals_)
+          all.values.push_back(
+              s.scaled(s.target(base_, rows[r]) - predicted[r * outputs + s.output]));
+      }
+    }
+    const RowList some = some_of(all_rows(all.rows.size()), kMostResidualRows);
+    centre(all.values, signals_.size(), some);
+    return {take_rows(all.rows, 1, some), take_rows(all.values, signals_.size(), some)};
+  }
+
+  // The model's features, after the schema has been given every category that a group can use.
+  Features with_rare_categories() {
+    Features features = model_.encoder.features;
+    for (auto& feature : features) {
+      const std::size_t c = feature->columns[0];
+      if (c >= table_.columns.size() || model_.schema.columns[c].is_text) continue;
+      inputs_.push_back(c);
+      if (feature->kind() != kCategoryKind.name) continue;
+      const ColumnSample sample(table_, table_.columns[c], base_.encoded_rows());
+      const auto wider =
+          kCategoryKind.fit({c, table_.columns[c], sample, settings_, model_.schema.columns[c]});
+      wider->columns = {c};
+      feature = wider;
+    }
+    return features;
+  }
+
+  void add_columns(const CrossFit& cross, const Residuals& residuals) {
+    if (residuals.rows.empty()) return;
+    Binding binding(model_.schema, table_);
+    const std::vector<BoundColumn> columns = bind_columns(binding);
+    const RowBlock all{columns, 0, table_.rows, 0};
+    std::vector<Interaction> found = find_interactions(all, inputs_, residuals, workers_);
+    // A network half memorises many-valued codes, which hides their joint effects from its
+    // residuals. So their groups are judged by the signals themselves.
+    ColumnList codes;
+    std::ranges::copy_if(inputs_, std::back_inserter(codes), [&](std::size_t c) {
+      return model_.schema.columns[c].categories.size() > 8;
+    });
+    codes.resize(std::min(codes.size(), kMostCodes));
+    Residuals signals{residuals.rows, {}};
+    for (const std::uint32_t row : signals.rows)
+      append(signals.values, std::span(cross.signals(row), cross.width()));
+    std::vector<Interaction> more = find_interactions(all, codes, signals, workers_);
+    for (const std::size_t c : codes) more.push_back({{c}});
+    for (const Interaction& one : more) {
+      if (std::ranges::count(found, one.columns, &Interaction::columns) == 0) found.push_back(one);
+    }
+    derived_.resize(found.size());
+    workers_.for_each(found.size(), [&](std::size_t i, std::size_t /*part*/) {
+      const auto& [own, sign] = found[i];
+      derived_[i] = sign == 0 ? fit_group(all, own, cross)
+                              : fit_arithmetic(all, own, sign, base_.encoded_rows(), settings_);
+    });
+  }
+
+  // Whether a text's scores go with the residuals, by more than chance would.
+  bool explains(const Derived& text, const CrossFit& cross, const Residuals& residuals) const {
+    std::vector<std::size_t> view(cross.rows());
+    for (std::size_t v = 0; v < views_.size(); ++v) {
+      for (const std::uint32_t row : views_[v]) view[row] = v;
+    }
+    const std::size_t width = cross.width();
+    double total = 0;
+    double variance = 0;
+    for (std::size_t i = 0; i < residuals.values.size(); ++i) {
+      const std::size_t row = residuals.rows[i / width];
+      const double product =
+          residuals.values[i] *
+          text.inputs[(view[row] * cross.rows() + row) * (width + 1) + i % width];
+      total += product;
+      variance += product * product;
+    }
+    return total > 3.5 * std::sqrt(variance);
+  }
+
+  void add_texts(const CrossFit& cross, const Residuals& residuals) {
+    for (std::size_t tried = 0; const std::size_t c : base_.candidates) {
+      const bool is_asked = std::ranges::count(base_.texts, c) > 0;
+      if (c >= table_.columns.size() ||
+          (!is_asked && (!looks_like_text(table_.columns[c]) || tried++ >= kMostTexts)))
+        continue;
+      Derived text = fit_text(table_.columns[c], c, cross, workers_);
+      if (text.feature == nullptr || !(is_asked || explains(text, cross, residuals))) continue;
+      SchemaColumn& column = model_.schema.columns[c];
+      std::tie(column.kind, column.is_text) = std::pair(Kind::category, true);
+      std::erase_if(model_.summary.ignored,
+                    [&](const ColumnReport& one) { return one.name == column.name; });
+      derived_.push_back(std::move(text));
+    }
+  }
+
+  // Gives each view a copy of the rows, in which the inputs that use the target are the view's own.
+  void spread_over_views(Problem& problem) const {
+    if (std::ranges::all_of(derived_, [](const Derived& one) { return one.inputs.empty(); }))
+      return;
+    const std::size_t rows = problem.data.rows;
+    const Encoder& encoder = problem.model.encoder;
+    problem.data.repeat(views_.size());
+    for (std::size_t f = encoder.features.size() - derived_.size(); const Derived& one : derived_) {
+      const std::size_t width = one.inputs.size() / views_.size() / table_.rows;
+      float* first = &problem.data.inputs[encoder.starts[f++].direct];
+      for (std::size_t v = 0; v < views_.size() && width > 0; ++v) {
+        for (std::size_t row = 0; row < table_.rows; ++row)
+          std::copy_n(&one.inputs[(v * table_.rows + row) * width], width,
+                      first + (v * rows + row) * encoder.width());
+      }
+    }
+    const auto move_to = [&](Fold& fold, std::size_t view) {
+      for (RowList* list : {&fold.training, &fold.validation}) {
+        for (std::uint32_t& row : *list) row += view * rows;
+      }
+    };
+    for (Fold& fold : problem.folds)
+      move_to(fold, problem.model.settings.has_folds() ? fold.member : 0);
+    for (Fold& fold : problem.final_folds) move_to(fold, views_.size() - 1);
+  }
+
+  const Problem& base_;
+  const Table& table_;
+  Workers& workers_;
+  ModelData model_;
+  FeatureSettings settings_{model_.settings.scaling,
+                            knots_for(model_.settings, model_.summary.rows), false, true};
+  std::vector<Signal> signals_;
+  std::vector<RowList> views_;
+  ColumnList inputs_;
+  std::vector<Derived> derived_;
+};
+
+}  // namespace
+
+std::optional<Problem> with_derived_inputs(const Problem& problem, const Table& table,
+                                           const TrainOptions& given,
+                                           std::span<const Trained> networks, Workers& workers) {
+  return Deriver(problem, table, workers).run(given, networks);
+}
+
+}  // namespace saltus
