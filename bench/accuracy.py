@@ -1,97 +1,127 @@
-"""The recipes' error, log loss and time beside default CatBoost and scikit-learn's MLP."""
+"""The recipes' error and time beside default CatBoost's. docs/recipes.md gives the method.
 
+The folder's manifest.json lists each table's name, file, target and task, and perhaps its kind and
+which columns are categories, text or dates.
+"""
+
+import json
 import time
 import warnings
+from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from common import CORES, installed, print_table
-from sklearn.compose import TransformedTargetRegressor
-from sklearn.metrics import log_loss
-from sklearn.neural_network import MLPClassifier, MLPRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
-from suite import Table, preparation, tables
+from sklearn.metrics import roc_auc_score
 
 import saltus
 
 RECIPES = ["standard", "fast"]  # a name such as standard@cuda also sets the device
 BEST_SECONDS = 60
-PEERS = ["catboost", "sklearn"]
+Entry = dict[str, Any]
 
 
-def learner(name: str, table: Table, seed: int) -> Any:
-    if name == "catboost":
-        import catboost
+def read(folder: str, entry: Entry) -> tuple[Any, Any]:
+    X = pd.read_csv(
+        Path(folder, entry["file"]),
+        dtype=dict.fromkeys(entry.get("categories", []), str),
+        keep_default_na=False,
+        na_values=[""],
+        low_memory=False,
+    )
+    y = X.pop(entry["target"]).to_numpy(float if entry["task"] == "regression" else str)
+    return X, y
 
-        texts = list(table.X.select_dtypes(exclude="number"))
-        kind = catboost.CatBoostRegressor if table.is_regression else catboost.CatBoostClassifier
-        trees = kind(cat_features=texts, thread_count=CORES, verbose=0, allow_writing_files=False)
-        return make_pipeline(
-            FunctionTransformer(lambda X: X.fillna(dict.fromkeys(texts, ""))), trees
-        )
-    if name == "sklearn":
-        scaled = TransformedTargetRegressor(
-            MLPRegressor(random_state=seed), transformer=StandardScaler()
-        )
-        return make_pipeline(
-            preparation(), scaled if table.is_regression else MLPClassifier(random_state=seed)
-        )
+
+def held_out_parts(entry: Entry, rows: int) -> list[Any]:
+    """As masks: the last third, or fifth of a series; of a small table, three parts in turn."""
+    from_end = np.arange(rows)[::-1] // (rows // (5 if entry.get("kind") == "time" else 3))
+    return [from_end == part for part in range(3 if rows < 2500 else 1)]
+
+
+def catboost_for(entry: Entry, X: Any) -> tuple[Any, Any]:
+    """The model, and the table as its manual asks: dates in parts, and no blanks in text."""
+    import catboost
+
+    X = X.copy()
+    for name, form in entry.get("dates", {}).items():
+        dates = pd.to_datetime(X.pop(name), format=form, utc=True).dt
+        for unit in ["year", "month", "day", "weekday", "hour"]:
+            X[f"{name} {unit}"] = getattr(dates, unit)
+    strings = list(X.select_dtypes(exclude=["number", "bool"]))
+    X[strings] = X[strings].fillna("?").astype(object)
+    is_regression = entry["task"] == "regression"
+    model = (catboost.CatBoostRegressor if is_regression else catboost.CatBoostClassifier)(
+        cat_features=[name for name in strings if name not in entry.get("text", [])],
+        text_features=entry.get("text"),
+        thread_count=CORES,
+        verbose=0,
+        allow_writing_files=False,
+    )
+    return model, X
+
+
+def saltus_for(entry: Entry, name: str, seed: int) -> Any:
     recipe, _, device = name.partition("@")
-    kind = saltus.Regressor if table.is_regression else saltus.Classifier
-    limit = BEST_SECONDS if recipe == "best" else None
-    return kind(recipe=recipe, random_state=seed, device=device or None, time_limit=limit)
+    return (saltus.Regressor if entry["task"] == "regression" else saltus.Classifier)(
+        recipe=recipe,
+        category=entry.get("categories"),
+        random_state=seed,
+        device=device or None,
+        time_limit=BEST_SECONDS if recipe == "best" else None,
+    )
 
 
-def trial(name: str, table: Table, seeds: int) -> list[float]:
-    """The mean error, log loss and seconds, and the error that the training summary promised."""
-    figures, is_own = [], name not in PEERS
+def error_of(model: Any, X: Any, y: Any) -> float:
+    """RMSE; one minus the AUC for two classes; log loss for more."""
+    if y.dtype == float:
+        return float(np.sqrt(np.mean((model.predict(X) - y) ** 2)))
+    chances, classes = model.predict_proba(X), np.array(model.classes_, str)
+    if len(classes) == 2:
+        return float(1 - roc_auc_score(y == classes[1], chances[:, 1]))
+    return float(-np.log(np.maximum(chances.sum(1, where=y[:, None] == classes), 1e-7)).mean())
+
+
+def printed_error(model: Any) -> float:
+    scores = model.summary_["validation"]
+    if "rmse" in scores:
+        return float(scores["rmse"])
+    return float(1 - scores["auc"] if len(model.classes_) == 2 else scores["log_loss"])
+
+
+def trial(name: str, entry: Entry, X: Any, y: Any, seeds: int) -> list[float]:
+    """The mean test error, seconds to fit, and error that training printed."""
+    figures, is_own = [], name != "catboost"
     for seed in range(seeds if is_own else 1):
-        for X, y, X_test, y_test in table.splits():
-            model, start = learner(name, table, seed), time.perf_counter()
-            model.fit(X, y)
-            taken, loss, promised = time.perf_counter() - start, np.nan, np.nan
-            if not table.is_regression:
-                loss = log_loss(y_test, model.predict_proba(X_test), labels=model.classes_)
-            if is_own:
-                scores = model.summary_["validation"]
-                promised = (
-                    np.sqrt(1 - scores["r2"]) if table.is_regression else 1 - scores["accuracy"]
-                )
-            figures.append([table.error(model.predict(X_test), y_test), loss, taken, promised])
-    return np.mean(figures, axis=0).tolist()
-
-
-def suite_score(figures: Any) -> str:
-    known = [figure + 0.01 for figure in figures if not np.isnan(figure)]
-    return f"{geometric_mean(known):.4f}" if known else ""
+        for test in held_out_parts(entry, len(y)):
+            model, cells = (saltus_for(entry, name, seed), X) if is_own else catboost_for(entry, X)
+            start = time.perf_counter()
+            model.fit(cells[~test], y[~test])
+            taken = time.perf_counter() - start
+            error = error_of(model, cells[test], y[test])
+            figures.append([error, taken, printed_error(model) if is_own else np.nan])
+    return [float(mean) for mean in np.mean(figures, axis=0)]
 
 
 def main(folder: str, seeds: str = "3", *names: str) -> None:
     warnings.simplefilter("ignore")
-    names = names or (*RECIPES, *installed(PEERS))
-    results: dict[str, list[list[float]]] = {name: [] for name in names}
-    rows: list[list[object]] = [["Table", *names]]
-    for table in tables(folder):
-        rows.append([table.name])
-        for name in names:
-            results[name].append(trial(name, table, int(seeds)))
-            error, loss, taken, _ = results[name][-1]
-            rows[-1].append(f"{error:.4f}" + ("" if np.isnan(loss) else f" / {loss:.3f}"))
-            rows[-1][-1] = f"{rows[-1][-1]}, {taken:.2f} s"
-    print("Error / log loss on each table's test part.\n")
+    learners = [*(names or RECIPES), *installed(["catboost"])]
+    rows: list[list[object]] = [["Table", *learners]]
+    figures = []
+    for entry in json.loads(Path(folder, "manifest.json").read_text()):
+        X, y = read(folder, entry)
+        figures.append([trial(name, entry, X, y, int(seeds)) for name in learners])
+        rows.append([entry["name"], *(f"{own[0]:.5g}, {own[1]:.2f} s" for own in figures[-1])])
     print_table(rows)
-    rows = [["Learner", "Error", "Log loss", "Seconds", "Error in the training summary"]]
-    for name in names:
-        errors, losses, times, promises = zip(*results[name], strict=True)
+    errors, times, printed = np.transpose(figures)  # each is [learners, tables]
+    rows = [["Learner", f"Error over {learners[-1]}'s", "Won", "Seconds", "Printed over test"]]
+    for i, name in enumerate(learners):
+        ratios = errors[i] / errors[-1]
+        score = geometric_mean(ratios.clip(2 / 3, 3 / 2))
+        honesty = np.exp(np.log(printed[i] / errors[i]).mean())
         rows.append(
-            [
-                name,
-                suite_score(errors),
-                suite_score(losses),
-                f"{sum(times):.1f}",
-                suite_score(promises),
-            ]
+            [name, f"{score:.3f}", sum(ratios < 1), f"{sum(times[i]):.1f}", f"{honesty:.3f}"]
         )
     print_table(rows)

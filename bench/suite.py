@@ -29,12 +29,6 @@ class Table:
             test = fifths == fifth
             yield self.X[~test], self.y[~test], self.X[test], self.y[test]
 
-    def error(self, predictions: Any, truth: Any) -> float:
-        """The share of wrong labels, or RMSE over the targets' standard deviation."""
-        if self.is_regression:
-            return float(np.sqrt(np.mean((predictions - truth) ** 2)) / truth.std())
-        return float(np.mean(np.ravel(predictions) != truth))
-
 
 def tables(folder: str) -> Iterator[Table]:
     for entry in json.loads(Path(folder, "manifest.json").read_text()):

@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 BUILD = Path(os.environ.get("SALTUS_BUILD", ROOT / "build")).resolve()
+RECIPE = os.environ.get("SALTUS_RECIPE", "standard")  # a sanitized build is too slow for that
 
 
 class Cli:
@@ -31,7 +32,7 @@ class Cli:
     def json(self, *words):
         return json.loads(self.run(*words, "--json").stdout)
 
-    def train(self, file, *words, recipe="standard"):
+    def train(self, file, *words, recipe=RECIPE):
         """Trains m.saltus on the column y, and returns the summary."""
         target = [] if "--target" in words else ["--target", "y"]
         return self.json("train", file, "-o", "m.saltus", "--recipe", recipe, *target, *words)

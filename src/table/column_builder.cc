@@ -3,10 +3,10 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "base/fail.h"
@@ -239,28 +239,39 @@ Column ColumnBuilder::finish_categories() {
   constexpr std::size_t kMostVariants = 10'000;
   const bool is_na_kept = keeps_na();
   Column column{.name = column_.name, .kind = Kind::category};
-  std::unordered_map<std::string, std::int32_t> known(spellings_.size());
-  std::vector<std::size_t> most;  // cells of each category's spelling
-  std::vector<std::int32_t> merged;
-  for (const auto& [text, count, line] : spellings_) {
+  const auto key_for = [&](std::size_t s) {
+    return column_.from_model ? spellings_[s].text : category_key(spellings_[s].text);
+  };
+  std::vector<std::pair<std::uint32_t, std::int32_t>> slots(std::bit_ceil(2 * spellings_.size()),
+                                                            {0, -1});  // a hash and a code
+  std::vector<std::size_t> commonest;                                  // each category's spelling
+  std::vector<std::int32_t> merged(spellings_.size(), kMissingCode);
+  for (std::size_t s = 0; s < merged.size(); ++s) {
+    const std::string& text = spellings_[s].text;
     if (column_.from_model ? text.empty()
-                           : rules_.is_missing(text) && !(is_na_kept && text == "NA")) {
-      merged.push_back(kMissingCode);
+                           : rules_.is_missing(text) && !(is_na_kept && text == "NA"))
       continue;
+    const std::string key = key_for(s);
+    const auto hash = static_cast<std::uint32_t>(XXH3_64bits(key.data(), key.size()));
+    std::size_t at = hash & (slots.size() - 1);
+    while (slots[at].second >= 0 &&
+           (slots[at].first != hash || key_for(commonest[slots[at].second]) != key))
+      at = (at + 1) & (slots.size() - 1);
+    if (slots[at].second < 0) {
+      slots[at] = {hash, commonest.size()};
+      commonest.push_back(s);
     }
-    const auto place =
-        known.try_emplace(column_.from_model ? text : category_key(text), most.size()).first;
-    most.resize(known.size());
-    column.categories.resize(known.size());
-    const std::int32_t code = merged.emplace_back(place->second);
-    if (count > most[code]) std::tie(most[code], column.categories[code]) = std::tie(count, text);
+    std::size_t& leader = commonest[merged[s] = slots[at].second];
+    if (spellings_[s].count > spellings_[leader].count) leader = s;
   }
-  const bool all_boolean = std::ranges::all_of(
-      column.categories, [](const std::string& text) { return parse_boolean(text).has_value(); });
   for (std::size_t s = 0; s < merged.size() && column.variants.size() < kMostVariants; ++s) {
-    if (written_[s] != (merged[s] < 0 ? spellings_[s].text : column.categories[merged[s]]))
+    if (written_[s] != spellings_[merged[s] < 0 ? s : commonest[merged[s]]].text)
       column.variants.push_back(written_[s]);
   }
+  column.categories.reserve(commonest.size());
+  for (const std::size_t s : commonest) column.categories.push_back(std::move(spellings_[s].text));
+  const bool all_boolean = std::ranges::all_of(
+      column.categories, [](const std::string& text) { return parse_boolean(text).has_value(); });
   if (all_boolean && !column_.from_model) merge_booleans(column, merged);
   for (std::int32_t& code : codes_) code = merged[code];
   column.codes = std::move(codes_);

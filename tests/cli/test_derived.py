@@ -47,7 +47,7 @@ def test_text_alone_is_an_input_in_any_script_and_in_c(cli, write, rng, script):
         for cell in cells
     )
     Path("main.c").write_text(
-        f'#include <stdio.h>\n#include "m.h"\nint main(void) {{ m_input in; m_output out; {calls} }}'
+        f'#include <stdio.h>\n#include "m.h"\nint main() {{ m_input in; m_output out; {calls} }}'
     )
     subprocess.run(["gcc", "main.c", "-lm"], check=True)
     from_c = np.array(subprocess.check_output("./a.out").split(), float)
