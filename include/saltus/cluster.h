@@ -19,7 +19,7 @@ class FitQueue {
   virtual void deliver(std::string_view result) = 0;
 };
 
-/// Trains one fit on one thread.
-std::string run_fit(std::string_view rows, std::string_view fit);
+/// Trains on one thread the fit that `bytes` describes.
+std::string run_fit(std::string_view rows, std::string_view bytes);
 
 }  // namespace saltus

@@ -50,7 +50,7 @@ struct MlpState {
 
 /// The outputs, as [rows, outputs].
 template <class T>
-std::vector<T> mlp_forward(const MlpShape& shape, std::span<const T> parameters,
+std::vector<T> mlp_forward(const MlpShape& given, std::span<const T> parameters,
                            const MlpRows<T>& rows, int threads);
 
 template <class T>
@@ -60,7 +60,7 @@ class MlpLearner {
 
   /// `targets` are [rows, outputs], or for softmax each row's class. `weights` may be empty. All
   /// the arrays are borrowed.
-  MlpLearner(const MlpShape& shape, const MlpSettings& settings, const MlpRows<T>& rows,
+  MlpLearner(const MlpShape& given, const MlpSettings& settings, const MlpRows<T>& rows,
              std::span<const T> targets, std::span<const T> weights);
   ~MlpLearner();
 

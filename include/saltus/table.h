@@ -146,11 +146,11 @@ Table interpret(Table table, const ReadOptions& options = {});
 Table read_like(const Table& table, const std::filesystem::path& path,
                 const ReadOptions& options = {});
 
-/// The columns that the value of an `option` means. Each item is a name, a position from 1, or
+/// The columns that the option `name` means. Each item is a name, a position from 1, or
 /// several of those joined by commas. Throws a UsageError for one that is not among `names`.
 std::vector<std::size_t> select_columns(const std::vector<std::string>& items,
                                         const std::vector<std::string>& names,
-                                        const std::string& option);
+                                        const std::string& name);
 
 /// How training would treat a column.
 struct ColumnReport {

@@ -19,6 +19,7 @@ HWY_INLINE void multiply_band(const Product<T>& band, bool skips_zeros) {
     if (band.packed != nullptr)
       return for_each_slice(
           band, kMostBf16Depth,
+          // NOLINTNEXTLINE(misc-redundant-expression): they are one type on most targets
           has_native_bf16() ? multiply_bf16<NativePairs> : multiply_bf16<EmulatedPairs>);
   }
   if (skips_zeros) return for_each_slice(band, kMostTerms + 1, multiply_sparse_slice<T>);

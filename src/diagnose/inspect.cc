@@ -24,7 +24,7 @@ std::vector<ColumnEffect> importance_of(const Model& model, const Table& table, 
   const RowList rows =
       all_rows(std::min(table.rows, std::max<std::size_t>(100'000 / inputs.size(), 100)));
   RowList moved = rows;
-  std::ranges::rotate(moved, moved.begin() + 1);
+  std::rotate(moved.begin(), moved.begin() + 1, moved.end());
   Binding binding(parts.schema, table);
   Table sample{.rows = rows.size()};
   for (const std::size_t c : inputs) {

@@ -55,8 +55,8 @@ void seal(std::string& bytes) {
 std::string write_container(std::string_view format, const std::string& content,
                             std::vector<Tensor> tensors) {
   // With the doubles first, all the numbers are aligned.
-  std::ranges::stable_partition(tensors,
-                                [](const Tensor& tensor) { return tensor.values.index() == 1; });
+  std::stable_partition(tensors.begin(), tensors.end(),
+                        [](const Tensor& tensor) { return tensor.values.index() == 1; });
   Json header;
   header["__metadata__"] = {{"checksum", kUnsealed},
                             {"format", format},

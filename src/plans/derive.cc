@@ -15,6 +15,7 @@ constexpr std::size_t kMostSignals = 6;
 constexpr std::size_t kMostResidualRows = 50'000;
 constexpr std::size_t kMostTexts = 16;
 constexpr std::size_t kMostCodes = 32;
+constexpr std::size_t kMostCopiedInputs = 1 << 29;  // in all the views' copies of the rows
 constexpr float kMostDeviations = 4;
 
 // The target of one of the network's outputs, standardised. One that is missing counts as the mean.
@@ -75,6 +76,10 @@ class Deriver {
     add_columns(cross, residuals);
     add_texts(cross, residuals);
     std::erase_if(derived_, [](const Derived& one) { return one.feature == nullptr; });
+    const std::size_t copied =
+        views_.size() * base_.data.rows * (model_.encoder.width() + 4 * derived_.size());
+    if (copied > kMostCopiedInputs && base_.texts.empty())
+      std::erase_if(derived_, [](const Derived& one) { return !one.inputs.empty(); });
     if (derived_.empty()) return std::nullopt;
     for (const Derived& one : derived_) {
       features.push_back(one.feature);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "base/fail.h"
@@ -181,7 +182,7 @@ void ColumnBuilder::check_readable(const std::string& more) const {
   remedy += type_->kind == Kind::date ? option("date_format")
                                       : option("number", name) + " to make them blank";
   if (type_->kind == Kind::number && parse_any_number(text)) remedy += ", " + option("decimal");
-  if (!column_.kind) remedy += ", " + option("category", name);
+  if (!column_.kind) remedy += ", " + option("category", name) + " to read them as text";
   fail("{} Fix the cells, or pass {}{}.{}", unreadable(), remedy,
        unreadable_count_ == 1 ? rules_.or_drop(line) : "", more);
 }

@@ -132,6 +132,10 @@ double seconds_in(std::string_view unit) {
 }
 
 std::optional<Quantity> parse_quantity(std::string_view text, char decimal) {
+  // Full-width digits and signs begin with these bytes.
+  if (const std::string narrow = text.find("\xef\xbc") == npos ? "" : fold_width(text);
+      !narrow.empty() && narrow != text)
+    return parse_quantity(narrow, decimal);
   const bool is_word =
       !text.empty() && is_letter(text[0]) && static_cast<unsigned char>(text[0]) < 0x80;
   if (is_word || text.size() > 64 || text.find_first_of(kDigits) == npos) return std::nullopt;

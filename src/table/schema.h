@@ -48,7 +48,7 @@ std::vector<std::optional<std::size_t>> locate(const Schema& schema,
                                                bool has_header, const std::string& source);
 
 /// How to read one of the schema's columns.
-ColumnRules rules_for(const Schema& schema, std::size_t column);
+ColumnRules rules_for(const Schema& schema, std::size_t index);
 
 /// How a source is to read each of its columns for a model: those that it lacks are ignored.
 std::vector<ColumnRules> schema_rules(const Schema& schema, bool with_targets,

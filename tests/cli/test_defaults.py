@@ -147,6 +147,7 @@ def test_counts_are_a_regression_and_a_day_counter_is_an_input(cli, write, x, rn
     ("spell", "low", "high"),
     [
         (lambda v: f"{v} bhp", 61, 2000),
+        (lambda v: "".join(chr(ord(d) + 0xFEE0) for d in str(v)) if v < 200 else v, 61, 2000),
         (lambda v: f"{v * 1000:,} mi.", 61_000, 2e6),
         (lambda v: f"{v / 1000}M" if v >= 1000 else f"{v}k", 61_000, 2e6),
         (lambda v: f"{v * 10:,}+", 610, 20_000),
