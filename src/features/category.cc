@@ -132,18 +132,19 @@ class CategoryFeature final : public Feature {
 
   Sections<std::vector<op::Value>> lower(Program& program) const override {
     op::Value code = program.cells.at(columns[0]);
-    if (own_codes_.size() > categories_ + 2) code = program.add(op::LookUp{code, own_codes_});
+    if (lists_more()) code = program.add(op::LookUp{code, own_codes_});
     if (is_looked_up()) return {.codes = {code}};
     return {{program.add(op::OneHot{code, shares_}, shares_.size())}};
   }
 
   Json save(std::vector<Tensor>& /*tensors*/) const override {
-    return {{"own_categories", categories_},
-            {"shares", shares_},
-            {"flags_missing", shares_.size() > categories_}};
+    Json fields{{"shares", shares_}, {"flags_missing", shares_.size() > categories_}};
+    if (lists_more()) fields["own_categories"] = categories_;
+    return fields;
   }
 
  private:
+  bool lists_more() const { return own_codes_.size() > categories_ + 2; }
   bool is_looked_up() const { return shares_.empty(); }
 
   std::size_t categories_;
