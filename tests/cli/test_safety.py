@@ -82,10 +82,10 @@ def test_ctrl_c_stops_training_and_the_checkpoint_resumes(cli, model):
 def test_200_kills_never_leave_a_damaged_model(cli, write, x, rng):
     # A large network on few rows, so that much of the time goes on writing it.
     words = [write(x=x[:8], y=x[:8]), "--layers", "1000,1000", "--epochs", "1"]
-    cli.train(*words, "--seed", 1)
+    cli.train(*words, "--seed", 1, recipe="plain")
     old = Path("m.saltus").read_bytes()
     start = time.perf_counter()
-    cli.train(*words)
+    cli.train(*words, recipe="plain")
     seconds, new = time.perf_counter() - start, Path("m.saltus").read_bytes()
     command = [cli.path, "train", *words, "--target", "y", "--recipe", "plain", "-o", "m.saltus"]
     for delay in rng.uniform(0, 1.2 * seconds, 200):
