@@ -18,21 +18,42 @@
 
 namespace saltus {
 
+/// Values, as [rows, width], that replace some adjacent columns of dense inputs.
+template <class T>
+struct Overlay {
+  const T* values = nullptr;
+  std::size_t first = 0, width = 0;
+
+  void apply(std::size_t row, T* to) const { std::copy_n(values + row * width, width, to + first); }
+};
+
 /// Network inputs: dense [rows, inputs], or compressed sparse rows when `starts` is set.
 template <class T>
 struct Inputs {
   const T* values = nullptr;
   const std::int64_t* starts = nullptr;
   const std::int32_t* columns = nullptr;
+  Overlay<T> overlay{};  // only in Examples
+
+  /// The chosen rows of dense inputs, as one matrix.
+  std::vector<T> take(std::size_t width, RowSpan rows) const {
+    std::vector<T> taken(rows.size() * width);
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      std::copy_n(values + rows[r] * width, width, &taken[r * width]);
+      overlay.apply(rows[r], &taken[r * width]);
+    }
+    return taken;
+  }
 };
 
-/// A learner may keep a copy, so they must not change while one that has seen them lives.
+/// A learner may keep a copy, so whoever changes them in place must also change `version`.
 template <class T>
 struct Examples {
   Inputs<T> inputs{};
   const T* targets = nullptr;  // [rows, outputs]; for softmax, [rows] of class numbers
   const T* weights = nullptr;  // [rows]; null weighs each row 1
   std::size_t rows = 0;
+  std::size_t version = 0;
 };
 
 /// The numbers that each row has in Examples::targets.

@@ -81,12 +81,14 @@ T* Pass<T>::packed_for(std::size_t layer) const {
 template <class T>
 template <class Rows>
 void Pass<T>::load_inputs(const Inputs<T>& inputs, std::size_t count, const Rows& row_at) {
-  const auto [values, starts, columns] = inputs;
+  const auto [values, starts, columns, overlay] = inputs;
   const Matrix<T> to = inputs_;
   const std::size_t width = layout_.shape.inputs;
   rows_ = count;
   if (starts == nullptr) {
     for (std::size_t r = 0; r < count; ++r) copy_row(values + row_at(r) * width, width, to.row(r));
+    for (std::size_t r = 0; r < count && overlay.width > 0; ++r)
+      overlay.apply(row_at(r), to.row(r));
     return;
   }
   for (std::size_t r = 0; r < count; ++r) {
@@ -116,6 +118,8 @@ void Pass<T>::load(const Examples<T>& examples, RowSpan rows, RowSpan upcoming) 
   if (examples.inputs.starts != nullptr) return;
   for (const std::size_t row : upcoming) {
     prefetch_row(examples.inputs.values + row * width, width);
+    if (const Overlay<T>& overlay = examples.inputs.overlay; overlay.width > 0)
+      prefetch_row(overlay.values + row * overlay.width, overlay.width);
     __builtin_prefetch(examples.targets + row * targets, 0, 2);
   }
 }

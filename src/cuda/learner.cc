@@ -15,18 +15,23 @@ namespace {
 
 // One copy serves all the learners that hold it.
 std::shared_ptr<const DeviceExamples> copy_of(const Examples<float>& examples, const Shape& shape) {
-  using Key = std::tuple<const float*, const float*, const float*, std::size_t>;
+  using Key =
+      std::tuple<const float*, const float*, const float*, const float*, std::size_t, std::size_t>;
   static std::map<Key, std::weak_ptr<const DeviceExamples>> copies;
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   std::erase_if(copies, [](const auto& entry) { return entry.second.expired(); });
-  auto& known = copies[{examples.inputs.values, examples.targets, examples.weights, examples.rows}];
+  const Inputs<float>& inputs = examples.inputs;
+  auto& known = copies[{inputs.values, inputs.overlay.values, examples.targets, examples.weights,
+                        examples.rows, examples.version}];
   if (auto copy = known.lock()) return copy;
   const auto upload = [&](const float* values, std::size_t width) {
     return Array<float>(std::span(values, values != nullptr ? examples.rows * width : 0));
   };
+  const std::vector<float> overlaid =
+      inputs.take(shape.inputs, all_rows(inputs.overlay.width > 0 ? examples.rows : 0));
   auto copy = std::make_shared<const DeviceExamples>(
-      DeviceExamples{upload(examples.inputs.values, shape.inputs),
+      DeviceExamples{upload(overlaid.empty() ? inputs.values : overlaid.data(), shape.inputs),
                      upload(examples.targets, target_count(shape)), upload(examples.weights, 1)});
   known = copy;
   return copy;

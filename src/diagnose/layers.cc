@@ -98,11 +98,7 @@ std::vector<LayerReport> measure_layers(const Network& network, const Objective&
                                         const Examples<float>& examples, RowSpan rows,
                                         Workers& workers) {
   const Shape& shape = network.shape;
-  std::vector<float> inputs;
-  for (const std::size_t row : rows) {
-    const float* first = examples.inputs.values + row * shape.inputs;
-    inputs.insert(inputs.end(), first, first + shape.inputs);
-  }
+  const std::vector<float> inputs = examples.inputs.take(shape.inputs, rows);
   std::vector<LayerReport> reports = outline_layers(shape);
   workers.for_each(reports.size() + 1, [&](std::size_t job, std::size_t /*part*/) {
     if (job == 0) return measure_gradients(network, objective, examples, rows, reports);

@@ -68,11 +68,18 @@ class CategoryFeature final : public Feature {
     constexpr std::size_t kMostOneHot = 256;
     constexpr std::size_t kMostOneHotBesideEmbeddings = 8;
     constexpr std::size_t kMostLookedUp = 2048;
+    constexpr std::size_t kLeastRowsBesideMean = 300;
     const auto& [index, column, sample, settings, seen] = given;
     const bool embeds = settings.knots > 0;
     const auto rows = static_cast<float>(sample.present + sample.missing);
     std::vector<float> shares;
-    const auto kept = kept_categories(column, sample, embeds ? kMostLookedUp : kMostOneHot);
+    std::size_t most = embeds ? kMostLookedUp : kMostOneHot;
+    // Beside a group's mean, the embedding of a category with few rows would only memorise them.
+    const auto is_common = [](std::size_t count) { return count >= kLeastRowsBesideMean; };
+    if (settings.lists_rare)
+      most = std::clamp<std::size_t>(std::ranges::count_if(sample.counts, is_common),
+                                     kMostOneHotBesideEmbeddings + 1, most);
+    const auto kept = kept_categories(column, sample, most);
     seen.categories.clear();
     for (const std::size_t c : kept) {
       if (!composed(column.categories[c]))

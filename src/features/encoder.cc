@@ -49,6 +49,17 @@ op::Value Encoder::lower(Program& program) const {
   return program.concatenate(joined(std::move(inputs)));
 }
 
+RowList Encoder::derived_inputs(const Schema& schema) const {
+  RowList inputs;
+  for (std::size_t f = 0; f < features.size(); ++f) {
+    if (features[f]->derivation(schema).empty() || features[f]->kind() == kTextKind.name) continue;
+    const Sections<Names> names = features[f]->input_names(schema);
+    for (std::size_t i = 0; i < names.direct.size(); ++i) inputs.push_back(starts[f].direct + i);
+    for (std::size_t i = 0; i < names.ranks.size(); ++i) inputs.push_back(starts[f].ranks + i);
+  }
+  return inputs;
+}
+
 std::shared_ptr<const Feature> load_feature(const Json& fields, const Container* file,
                                             std::size_t index, const Schema& schema,
                                             Scaling scaling) {

@@ -16,6 +16,9 @@ struct Encoder {
   /// Adds the operations that encode a row, and returns the row.
   op::Value lower(Program& program) const;
 
+  /// The positions of the derived inputs, but for those of texts, which may be a model's only ones.
+  RowList derived_inputs(const Schema& schema) const;
+
   Features features;
   Scaling scaling = Scaling::standard;
   // These follow from the features.

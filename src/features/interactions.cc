@@ -10,8 +10,12 @@ namespace {
 
 constexpr std::size_t kMostCodes = 24;    // columns that are tried in groups
 constexpr std::size_t kMostNumbers = 64;  // and in arithmetic
-constexpr std::size_t kMostOfEachKind = 12;
-constexpr std::size_t kFinalists = 40;
+struct Effort {
+  double least_score;
+  std::size_t picks, finalists;
+};
+constexpr Effort kPairs{5, 12, 40};
+constexpr Effort kGroups{4, 24, 100};
 constexpr std::size_t kScreeningCells = 30'000'000;  // candidates × rows
 constexpr double kPriorRows = 4;
 
@@ -90,7 +94,7 @@ class Finder {
           pairs.push_back({{{numbers[a], numbers[b]}, sign}});
       }
     }
-    pick(pairs, 5, {});
+    pick(pairs, kPairs, {});
 
     const ColumnList codes = load([&](const Column& c) { return is_code(c); }, kMostCodes);
     std::vector<Candidate> groups;
@@ -99,7 +103,7 @@ class Finder {
       groups.push_back({{{codes[a]}}});
       for (std::size_t b = a + 1; b < codes.size(); ++b) groups.push_back({{{codes[a], codes[b]}}});
     }
-    pick(groups, 4, codes);
+    pick(groups, kGroups, codes);
     return found_;
   }
 
@@ -183,28 +187,29 @@ class Finder {
   }
 
   // Leaves the best few, best first.
-  void rank(std::vector<Candidate>& candidates) {
+  void rank(std::vector<Candidate>& candidates, std::size_t finalists) {
     const std::size_t count = std::min(rows(), kScreeningCells / (candidates.size() + 1));
     workers_.for_each(candidates.size(), [&](std::size_t i, std::size_t /*part*/) {
       candidates[i].score = score(bins_of(candidates[i], count), residuals_);
     });
     std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
-    candidates.resize(std::min(candidates.size(), kFinalists));
+    candidates.resize(std::min(candidates.size(), finalists));
   }
 
   // One by one, each on what the earlier ones leave unexplained. A chosen group may gain one of
   // the `codes`.
-  void pick(std::vector<Candidate> candidates, double least, const ColumnList& codes) {
+  void pick(std::vector<Candidate> candidates, const Effort& effort, const ColumnList& codes) {
     const auto position = [&](std::size_t c) { return std::ranges::find(codes, c); };
     const auto is_found = [&](const Candidate& one) {
       return std::ranges::any_of(found_, [&](const Interaction& f) {
         return f.columns == one.columns && f.sign == one.sign;
       });
     };
-    for (std::size_t picks = 0; picks < kMostOfEachKind; ++picks) {
-      rank(candidates);
-      std::erase_if(candidates,
-                    [&](const Candidate& one) { return !(one.score >= least) || is_found(one); });
+    for (std::size_t picks = 0; picks < effort.picks; ++picks) {
+      rank(candidates, effort.finalists);
+      std::erase_if(candidates, [&](const Candidate& one) {
+        return !(one.score >= effort.least_score) || is_found(one);
+      });
       if (candidates.empty()) return;
       const Interaction best = found_.emplace_back(candidates[0]);
       candidates.erase(candidates.begin());

@@ -121,7 +121,7 @@ std::vector<float> row_weights(const Table& table, const ModelData& model, const
 }
 
 std::vector<float> outputs_on(Device device, const Shape& shape, std::span<const float> parameters,
-                              const Dataset& data, RowSpan rows, Workers& workers) {
+                              const Examples<float>& examples, RowSpan rows, Workers& workers) {
   const std::size_t height = 2 * engine_of(device).rows_at_once();
   const auto predictor = engine_of(device).predictor(shape, parameters);
   std::vector<float> outputs(rows.size() * shape.outputs());
@@ -130,7 +130,7 @@ std::vector<float> outputs_on(Device device, const Shape& shape, std::span<const
     const std::size_t first = block * height;
     const RowSpan some = rows.subspan(first, std::min(height, rows.size() - first));
     if (!scratch[part]) scratch[part] = predictor->scratch(some.size());
-    predictor->forward({take_rows(data.inputs, shape.inputs, some).data()}, 0, some.size(),
+    predictor->forward({examples.inputs.take(shape.inputs, some).data()}, 0, some.size(),
                        shape.layers.size() - 1, &outputs[first * shape.outputs()], *scratch[part]);
   });
   return outputs;
@@ -167,18 +167,6 @@ void check_labels(const Target& target, const Labels& labels, Binding& binding, 
       "{}: column {} holds {}, but the Poisson loss needs counts of 0 or more. Fix the cell, or "
       "pass {}.",
       place, quote(column.name), *found, option("loss", "squared"));
-}
-
-void Dataset::repeat(std::size_t times) {
-  const auto repeat_in = [&](auto& values) {
-    const std::size_t size = values.size();
-    values.resize(size * times);
-    for (std::size_t copy = 1; copy < times; ++copy)
-      std::copy_n(values.data(), size, values.data() + copy * size);
-  };
-  repeat_in(labels);
-  for (std::vector<float>* values : {&inputs, &targets, &weights}) repeat_in(*values);
-  rows *= times;
 }
 
 RowList Dataset::append(const ModelData& model, const Table& table, Weighting& weighting,

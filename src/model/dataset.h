@@ -7,13 +7,17 @@
 
 namespace saltus {
 
+/// Inputs that use the target differ by view, as features/cross_fit.h explains. They are adjacent.
+struct Views {
+  std::size_t first = 0, width = 0;
+  std::vector<float> values{};  // [views, rows, width]
+};
+
 /// From one table or several.
 struct Dataset {
   /// Returns those of the table's rows that have a target. It fits `weighting` if that is not done.
   RowList append(const ModelData& model, const Table& table, Weighting& weighting,
                  Workers& workers);
-  /// Makes it so many copies of itself, one after another.
-  void repeat(std::size_t times);
   /// The chosen rows, without their inputs.
   Dataset targets_of(RowSpan some) const {
     return {some.size(),
@@ -22,13 +26,18 @@ struct Dataset {
             take_rows(targets, targets.size() / rows, some),
             take_rows(weights, weights.size() / rows, some)};
   }
-  Examples<float> examples() const {
-    return {{inputs.data()}, targets.data(), weights.empty() ? nullptr : weights.data(), rows};
+  Examples<float> examples(std::size_t view = 0) const {
+    const float* own = views.width > 0 ? &views.values[view * rows * views.width] : nullptr;
+    return {{.values = inputs.data(), .overlay = {own, views.first, views.width}},
+            targets.data(),
+            weights.empty() ? nullptr : weights.data(),
+            rows};
   }
 
   std::size_t rows = 0;
   Labels labels{};
   std::vector<float> inputs{}, targets{}, weights{};
+  Views views{};
 };
 
 /// Each row's weight, or nothing if they are all 1. It fits `weighting` on `rows` if that is not
@@ -41,7 +50,7 @@ void weigh_decisions(ModelData& model, const Table& table, const Labels& labels,
 
 /// A network's outputs on the chosen rows, as [rows, outputs].
 std::vector<float> outputs_on(Device device, const Shape& shape, std::span<const float> parameters,
-                              const Dataset& data, RowSpan rows, Workers& workers);
+                              const Examples<float>& examples, RowSpan rows, Workers& workers);
 
 /// The rows that have a target, and none that the model's loss cannot take: an unknown label, or a
 /// negative count.

@@ -31,10 +31,20 @@ std::optional<Probe> probe(const Problem& problem, double share, const TrainOpti
   const double now = runner.seconds();
   Fit fit = problem.fit(settings, given, now + 0.7 * share * (deadline - now));
   fit.variant = share == kShort ? 1 : 2;
-  Probe run{fit.shape, runner.probe(fit)};
-  if (!run.result.is_whole()) return std::nullopt;
+  Probe run{fit.shape, runner.run_quietly(fit)};
+  if (run.result.members.empty()) return std::nullopt;
   run.loss = held_out_loss(problem, run.networks());
   return run;
+}
+
+// Gives the problem its derived inputs if they beat the `base` run, and returns the better run.
+Probe choose_inputs(Problem& problem, const Table& table, const TrainOptions& given, Probe base,
+                    Runner& runner, double deadline) {
+  auto richer = with_derived_inputs(problem, table, given, base.networks(), runner.workers());
+  auto rival = richer ? probe(*richer, kShort, given, runner, deadline) : std::nullopt;
+  if (!rival || (problem.texts.empty() && rival->loss >= base.loss)) return base;
+  problem = std::move(*richer);
+  return std::move(*rival);
 }
 
 }  // namespace
@@ -45,24 +55,25 @@ std::vector<Probe> adapt(Problem& problem, const Table& table, const TrainOption
   const bool is_asked = !problem.texts.empty();
   const bool can_judge =
       problem.model.summary.rows >= kLeastRowsToAdapt && !problem.folds[0].validation.empty();
-  const bool has_open_length = can_judge && chooses_length(given, settings);
-  if (!is_asked && !has_open_length && !(can_judge && settings.derive)) return {};
+  const bool adapts_length = can_judge && chooses_length(given, settings);
+  if (!is_asked && !adapts_length && !(can_judge && settings.derive)) return {};
   std::optional<Probe> brief = probe(problem, kShort, given, runner, deadline);
   if (!brief) return {};
-  if (settings.derive) {
-    auto richer = with_derived_inputs(problem, table, given, brief->networks(), runner.workers());
-    auto rival = richer ? probe(*richer, kShort, given, runner, deadline) : std::nullopt;
-    if (rival && (is_asked || rival->loss < brief->loss)) {
-      problem = std::move(*richer);
-      brief = std::move(rival);
-    }
+  if (!brief->result.is_whole() && !is_asked) {
+    if (settings.derive)
+      problem.model.summary.warnings.emplace_back(
+          "the time limit left no time to look for derived inputs, such as the words of a text.");
+    return {};
   }
+  if (settings.derive)
+    brief = choose_inputs(problem, table, given, std::move(*brief), runner, deadline);
   const auto medium =
-      has_open_length ? probe(problem, kMedium, given, runner, deadline) : std::nullopt;
-  if (!medium) return {};
-  if (medium->loss < kGreatGain * brief->loss) settings.epochs *= 2;
-  if (medium->loss > kClearGain * brief->loss)
-    settings = shortened(settings, medium->loss < brief->loss ? kMedium : kShort, given);
+      adapts_length ? probe(problem, kMedium, given, runner, deadline) : std::nullopt;
+  if (!medium || !medium->result.is_whole()) return {};
+  // A series is judged on one period alone, so a gain there needs to be three times as large.
+  const double gain = std::pow(medium->loss / brief->loss, settings.time.empty() ? 1 : 1.0 / 3);
+  if (gain < kGreatGain) settings.epochs *= 2;
+  if (!(gain <= kClearGain)) settings = shortened(settings, gain < 1 ? kMedium : kShort, given);
   return {*brief, *medium};
 }
 

@@ -74,7 +74,8 @@ std::optional<double> skill_on(const Problem& problem, RowSpan rows, Workers& wo
   ensemble_mean(
       model.networks.size(), mean, [&](std::size_t n) -> auto& {
         return own = outputs_on(model.settings.device, model.networks[n].shape,
-                                model.networks[n].parameters, problem.data, rows, workers);
+                                model.networks[n].parameters,
+                                problem.data.examples(problem.folds[0].view), rows, workers);
       });
   Scorer scorer(model);
   const Dataset known = problem.data.targets_of(rows);
@@ -101,9 +102,9 @@ void assess(Problem& problem, std::span<const Trained> networks, Workers& worker
               std::clamp<std::size_t>(fold.training.size() * summary.epochs / 100, 100, 1000));
   model.record.training_skill = skill_on(problem, rows, workers);
   if (summary.validated) model.record.validation_skill = summary.scores.skill;
-  const auto layers =
-      measure_layers(model.networks[0], objective_for(model.settings), problem.data.examples(),
-                     RowSpan(rows).first(std::min<std::size_t>(rows.size(), 256)), workers);
+  const auto layers = measure_layers(
+      model.networks[0], objective_for(model.settings), problem.data.examples(fold.view),
+      RowSpan(rows).first(std::min<std::size_t>(rows.size(), 256)), workers);
   summary.findings = diagnose(model, layers, summary.scores, problem.data, rows, workers);
 }
 

@@ -15,7 +15,6 @@ constexpr std::size_t kMostSignals = 6;
 constexpr std::size_t kMostResidualRows = 50'000;
 constexpr std::size_t kMostTexts = 16;
 constexpr std::size_t kMostCodes = 32;
-constexpr std::size_t kMostCopiedInputs = 1 << 29;  // in all the views' copies of the rows
 constexpr float kMostDeviations = 4;
 
 // The target of one of the network's outputs, standardised. One that is missing counts as the mean.
@@ -76,19 +75,19 @@ class Deriver {
     add_columns(cross, residuals);
     add_texts(cross, residuals);
     std::erase_if(derived_, [](const Derived& one) { return one.feature == nullptr; });
-    const std::size_t copied =
-        views_.size() * base_.data.rows * (model_.encoder.width() + 4 * derived_.size());
-    if (copied > kMostCopiedInputs && base_.texts.empty())
-      std::erase_if(derived_, [](const Derived& one) { return !one.inputs.empty(); });
+    // Those that differ by view come last, so that their inputs are adjacent.
+    std::stable_partition(derived_.begin(), derived_.end(),
+                          [](const Derived& one) { return one.inputs.empty(); });
     if (derived_.empty()) return std::nullopt;
     for (const Derived& one : derived_) {
       features.push_back(one.feature);
       model_.summary.derived.push_back(one.feature->derivation(model_.schema));
     }
     model_.encoder = {features, model_.encoder.scaling, model_.schema};
-    Problem result = base_.with_model(std::move(model_));
+    Problem result(static_cast<const ProblemLayout&>(base_));
+    result.model = std::move(model_);
     result.load(table_, given, workers_);
-    spread_over_views(result);
+    add_views(result);
     return result;
   }
 
@@ -125,9 +124,7 @@ class Deriver {
   std::vector<Fold> make_folds_again(std::size_t count) const {
     Splitting splitting = base_.splitting;
     splitting.random = splitting.random.fork(1);
-    std::vector<Fold> folds = make_folds(splitting, count);
-    for (std::size_t f = 0; f < count; ++f) folds[f].member = f;
-    return folds;
+    return make_folds(splitting, count);
   }
 
   // Out of fold; or else on the training rows, so that the validation rows choose nothing. The rows
@@ -142,8 +139,8 @@ class Deriver {
                                      : thinned(fold.training, 2'000'000 / (outputs + 40));
       const std::vector<float> predicted =
           has_folds ? member->outputs
-                    : outputs_on(model_.settings.device, *shape, member->kept, base_.data, rows,
-                                 workers_);
+                    : outputs_on(model_.settings.device, *shape, member->kept,
+                                 base_.data.examples(), rows, workers_);
       for (std::size_t r = 0; r < rows.size(); ++r) {
         if (!is_used(rows[r])) continue;
         all.rows.push_back(rows[r]);
@@ -239,30 +236,32 @@ class Deriver {
     }
   }
 
-  // Gives each view a copy of the rows, in which the inputs that use the target are the view's own.
-  void spread_over_views(Problem& problem) const {
-    if (std::ranges::all_of(derived_, [](const Derived& one) { return one.inputs.empty(); }))
-      return;
-    const std::size_t rows = problem.data.rows;
+  // Moves the inputs that use the target into the dataset. Any rows of a validation table keep the
+  // fit on all the training rows.
+  void add_views(Problem& problem) {
     const Encoder& encoder = problem.model.encoder;
-    problem.data.repeat(views_.size());
-    for (std::size_t f = encoder.features.size() - derived_.size(); const Derived& one : derived_) {
-      const std::size_t width = one.inputs.size() / views_.size() / table_.rows;
-      float* first = &problem.data.inputs[encoder.starts[f++].direct];
-      for (std::size_t v = 0; v < views_.size() && width > 0; ++v) {
-        for (std::size_t row = 0; row < table_.rows; ++row)
-          std::copy_n(&one.inputs[(v * table_.rows + row) * width], width,
-                      first + (v * rows + row) * encoder.width());
-      }
-    }
-    const auto move_to = [&](Fold& fold, std::size_t view) {
-      for (RowList* list : {&fold.training, &fold.validation}) {
-        for (std::uint32_t& row : *list) row += view * rows;
-      }
+    Dataset& data = problem.data;
+    Views& views = data.views;
+    const auto width_of = [&](const Derived& one) {
+      return one.inputs.size() / views_.size() / table_.rows;
     };
+    for (const Derived& one : derived_) views.width += width_of(one);
+    views.first = encoder.starts[0].ranks - views.width;
+    views.values.resize(views_.size() * data.rows * views.width);
+    for (std::size_t i = 0; i < views_.size() * data.rows && views.width > 0; ++i) {
+      const auto [view, row] = std::pair(i / data.rows, i % data.rows);
+      float* out = &views.values[i * views.width];
+      if (row >= table_.rows) {
+        std::copy_n(&data.inputs[row * encoder.width() + views.first], views.width, out);
+        continue;
+      }
+      for (const Derived& one : derived_)
+        out = std::copy_n(one.inputs.data() + (view * table_.rows + row) * width_of(one),
+                          width_of(one), out);
+    }
     for (Fold& fold : problem.folds)
-      move_to(fold, problem.model.settings.has_folds() ? fold.member : 0);
-    for (Fold& fold : problem.final_folds) move_to(fold, views_.size() - 1);
+      fold.view = problem.model.settings.has_folds() ? fold.member : 0;
+    for (Fold& fold : problem.final_folds) fold.view = views_.size() - 1;
   }
 
   const Problem& base_;

@@ -43,7 +43,8 @@ TrainOptions roll(const ModelData& model, Dice& dice) {
   drawn.learning_rate = dice.around(usual.learning_rate, 0.4, 2.5);
   drawn.weight_decay = dice.around(usual.weight_decay, 0.2, 3);
   drawn.dropout = dice.one_of({0.0, 0.05, 0.1, 0.1, 0.2, 0.3});
-  drawn.epochs = static_cast<int>(std::ceil(dice.around(usual.epochs, 0.12, 3)));
+  drawn.epochs = static_cast<int>(std::ceil(dice.around(usual.epochs, 0.4, 4)));
+  if (!model.summary.derived.empty()) drawn.derive = dice.one_of({true, true, true, false});
   if (!usual.embeddings) return drawn;
   const auto knots = static_cast<int>(knots_for(usual, model.summary.rows));
   drawn.embedding_steps = dice.one_of({0, knots / 8, knots / 2, knots, knots});
@@ -62,6 +63,7 @@ TrainOptions drawn_part(const Settings& s) {
           .activation = s.activation,
           .embedding_steps = s.embedding_steps,
           .embedding_frequency = s.embedding_frequency,
+          .derive = s.derive,
           .learning_rate = s.learning_rate,
           .weight_decay = s.weight_decay,
           .dropout = s.dropout,
@@ -70,7 +72,7 @@ TrainOptions drawn_part(const Settings& s) {
 
 Settings draw_settings(const ModelData& model, std::size_t trial) {
   // Times trial 0's. Early trials are cheap, so that a short search still finishes a few.
-  const double most_work = std::min(1.2 + 0.1 * static_cast<double>(trial), 4.0);
+  const double most_work = std::min(1.5 + 0.2 * static_cast<double>(trial), 6.0);
   constexpr int kMostRolls = 20;
   Settings settings = model.settings;
   Dice dice(random_for(settings, Stream::trials).fork(trial));

@@ -104,14 +104,14 @@ Problem::Problem(const Table& read, const TrainOptions& given, Workers& workers,
              .rows = roles.rows.size(),
              .rows_without_target = table.rows - roles.rows.size(),
              .warnings = table.warnings};
-  splitting = roles.splitting(table, Stream::split);
   // With no rows held out, some are still needed to choose the length by.
   const bool needs_length = settings.validation == 0 && !declared &&
-                            given.validation_table == nullptr && chooses_length(given, settings) &&
+                            given.validation_table == nullptr && has_open_length(given, settings) &&
                             summary.rows >= kLeastRowsToAdapt;
   if (needs_length) roles.settings.validation = 0.2;
+  splitting = roles.splitting(table, Stream::split);
   folds = choose_folds(table, given, roles, splitting, summary.warnings);
-  const bool is_series = roles.time && settings.recipe != Recipe::best && settings.validation > 0;
+  const bool is_series = roles.time && settings.validation > 0;
   if (needs_length || is_series) {
     for (std::size_t m = 0; m < folds.size(); ++m) final_folds.push_back({roles.rows, {}, m});
     folds.resize(std::min<std::size_t>(folds.size(), 2));
@@ -149,13 +149,6 @@ Problem::Problem(const Table& read, const TrainOptions& given, Workers& workers,
   check_shape(shape_for(model, settings), settings.members);
 }
 
-Problem Problem::with_model(ModelData other) const {
-  Problem result;
-  result.model = std::move(other);
-  std::tie(result.folds, result.final_folds) = std::tie(folds, final_folds);
-  return result;
-}
-
 void Problem::load(const Table& table, const TrainOptions& given, Workers& workers) {
   data.append(model, table, model.weighting, workers);
   if (given.validation_table == nullptr) return;
@@ -164,15 +157,20 @@ void Problem::load(const Table& table, const TrainOptions& given, Workers& worke
   for (Fold& fold : folds) fold.validation = rows;
 }
 
-Fit Problem::final_fit(const TrainOptions& given, double deadline) const {
-  Fit result = fit(model.settings, given, deadline);
-  if (!final_folds.empty()) result.folds = final_folds;
-  return result;
+Fit Problem::refit(Fit judged, const Progress& progress, double deadline) const {
+  if (judged.selects_epoch) judged.settings.epochs = progress.kept_epoch;
+  judged.folds = final_folds;
+  judged.logit_factor = progress.logit_factor;
+  judged.deadline = deadline;
+  return judged;
 }
 
 Fit Problem::fit(const Settings& settings, const TrainOptions& given, double deadline) const {
   Fit result{0, settings, shape_for(model, settings), &data, folds, deadline};
-  result.selects_epoch = final_folds.empty();  // the final members have no rows to choose one by
+  // A refit has no rows to choose an epoch by, so it needs a length that a whole run was judged at.
+  result.selects_epoch = final_folds.empty() || !chooses_length(given, settings);
+  result.ends_on_turning = has_open_length(given, settings);
+  if (!settings.derive) result.muted = model.encoder.derived_inputs(model.schema);
   if (!given.weights.empty())
     result.start.parameters = given_parameters(result.shape, given.weights);
   return result;

@@ -24,6 +24,15 @@ struct Rung {
 constexpr Rung kScreening{1, 1.0 / 6, 0.27};
 constexpr std::array<Rung, 2> kLaterRungs = {{{0.75, 1.0 / 3, 0.4}, {0.5, 1, 1}}};
 
+Fit trial_fit(const Problem& problem, const Trial& trial, const TrainOptions& given,
+              double deadline) {
+  Fit fit = problem.fit(trial.settings, given, deadline);
+  fit.variant = trial.number;
+  // One fold has too few rows to choose an epoch by, so the last is kept unless the user says.
+  fit.selects_epoch = fit.settings.patience > 0 || fit.settings.schedule == Schedule::plateau;
+  return fit;
+}
+
 // With a trial count and no time limit, no step of it depends on the clock.
 class SuccessiveHalving {
  public:
@@ -107,12 +116,9 @@ class SuccessiveHalving {
 
   Fit next_fit(Trial& trial) const {
     const std::size_t fold = trial.asked++;
-    Fit fit = problem_.fit(trial.settings, given_, deadline_);
+    Fit fit = trial_fit(problem_, trial, given_, deadline_);
     fit.id = trial.number * folds_ + fold;
     fit.folds = fit.folds.subspan(fold, 1);
-    fit.variant = trial.number;
-    // One fold has too few rows to choose an epoch by, so the last is kept unless the user says.
-    fit.selects_epoch = fit.settings.patience > 0 || fit.settings.schedule == Schedule::plateau;
     return fit;
   }
 
@@ -167,12 +173,29 @@ void salvage(Trial& trial, Messages& warnings) {
                   option("time_limit"), option("recipe", "fast")));
 }
 
+// Each pick on the final folds, if there are any.
+std::vector<FitState> refit(const Problem& problem, const Trials& picks, const TrainOptions& given,
+                            Runner& runner, double deadline) {
+  std::vector<Fit> fits;
+  for (std::size_t p = 0; p < picks.size() && !problem.final_folds.empty(); ++p) {
+    fits.push_back(problem.refit(trial_fit(problem, *picks[p], given, deadline),
+                                 picks[p]->fits[0].progress, deadline));
+    fits[p].id = p;
+    if (picks.size() > 1) fits[p].folds = fits[p].folds.first(problem.folds.size());
+  }
+  std::vector<FitState> results = runner.run_quietly(fits);
+  for (const FitState& result : results) check_finite(fits[result.id], result);
+  return results;
+}
+
 }  // namespace
 
 Model search(Problem& problem, const TrainOptions& given, Runner& runner, double deadline) {
   ModelData& model = problem.model;
   const std::size_t fits_before = runner.fits_done();
-  SuccessiveHalving halving(problem, given, runner, deadline);
+  const double share = problem.final_folds.empty() ? 1 : 0.6;  // the rest is for the refits
+  SuccessiveHalving halving(problem, given, runner,
+                            runner.seconds() + share * (deadline - runner.seconds()));
   const Trials finalists = halving.run();
   model.summary.ending = runner.is_cancelled() ? Ending::callback
                          : halving.is_over()   ? Ending::time_limit
@@ -194,8 +217,13 @@ Model search(Problem& problem, const TrainOptions& given, Runner& runner, double
     record.winners.push_back({trial->number, drawn_part(trial->settings), trial->loss});
     for (const FitState& fit : trial->fits) append(networks, members_of(trial->shape, fit));
   }
+  const std::vector<FitState> refitted = refit(problem, picks, given, runner, deadline);
+  std::vector<Trained> final_networks;
+  for (const FitState& result : refitted)
+    append(final_networks, members_of(picks[result.id]->shape, result));
   model.settings = picks[0]->settings;
-  return finish_model(problem, networks, networks, picks[0]->fits[0], runner);
+  return finish_model(problem, refitted.empty() ? networks : final_networks, networks,
+                      picks[0]->fits[0], runner);
 }
 
 }  // namespace saltus

@@ -51,18 +51,23 @@ Trials Selection::ranked(Trials trials, std::size_t folds, Trial* partner) const
 }
 
 Trials Selection::pick(Trials trials) const {
-  constexpr std::size_t kMostPicks = 5;
+  constexpr std::size_t kMostPicks = 6;
   constexpr std::size_t kLeastRowsToTrust = 2000;
+  constexpr double kClearGain = 0.95;
   std::size_t rows = 0;
   for (const Dataset& fold : held_out_) rows += fold.rows;
   if (!problem_.model.settings.has_folds()) rows = held_out_[0].rows;  // the members share them
   // A tie on the held-out rows goes to the larger ensemble, which is the safer on new rows.
   const double slack = 1 + 0.2 / std::sqrt(static_cast<double>(rows));
   Trials picks;
-  // Among many trials, few rows mostly reward luck, so the standard networks stay.
-  if (rows < kLeastRowsToTrust)
-    std::ranges::copy_if(trials, std::back_inserter(picks), &Trial::is_standard);
-  if (!picks.empty()) std::erase(trials, picks[0]);
+  // The best of many trials is partly lucky, so the standard networks stay unless many rows show
+  // them to be clearly worse.
+  const auto standard = std::ranges::find_if(trials, &Trial::is_standard);
+  if (standard != trials.end() &&
+      (rows < kLeastRowsToTrust || *trials[0]->loss > kClearGain * *(*standard)->loss)) {
+    picks.push_back(*standard);
+    trials.erase(standard);
+  }
   double current = picks.empty() ? INFINITY : loss(picks, held_out_.size());
   std::size_t largest = picks.empty() ? 0 : parameter_count(picks[0]->shape);
   while (picks.size() < kMostPicks && !trials.empty()) {

@@ -31,7 +31,8 @@ class Selection {
   double loss(const Trials& blend, std::size_t folds) const;
   /// Those that have so many folds, best first, by their loss alone or averaged with `partner`.
   Trials ranked(Trials trials, std::size_t folds, Trial* partner = nullptr) const;
-  /// A few of the trials, which have all their folds, chosen one by one for their average's loss.
+  /// A few of the trials, which have all their folds and are ranked, chosen one by one for their
+  /// average's loss.
   Trials pick(Trials trials) const;
 
  private:

@@ -31,8 +31,13 @@ Table sample_of(const Table& table, const TrainOptions& given, double rows) {
 
 struct Prepared {
   Problem problem;
-  std::vector<Probe> probes;
+  std::vector<Probe> probes{};
   FitState judged{};  // on the folds, if the model's own members have other ones
+
+  Fit main_fit(const TrainOptions& given, double deadline) const {
+    const Fit fit = problem.fit(problem.model.settings, given, deadline);
+    return judged.members.empty() ? fit : problem.refit(fit, judged.progress, deadline);
+  }
 };
 
 Prepared prepare(const Table& whole, const TrainOptions& given, double seconds, Runner& runner) {
@@ -57,10 +62,15 @@ Prepared prepare(const Table& whole, const TrainOptions& given, double seconds, 
   for (Fold& fold : problem.folds)
     fold.validation = thinned(fold.validation, static_cast<std::size_t>(scored));
   std::vector<Probe> probes = adapt(problem, table, given, runner, deadline);
-  if (problem.final_folds.empty()) return {std::move(problem), std::move(probes)};
+  if (problem.final_folds.empty() || given.recipe == Recipe::best)
+    return {std::move(problem), std::move(probes)};
+  for (Probe& probe : probes) {
+    if (probe.result.progress.epochs == problem.model.settings.epochs)
+      return {std::move(problem), {}, std::move(probe.result)};
+  }
   const Fit fit =
       problem.fit(problem.model.settings, given, 0.7 * runner.seconds() + 0.3 * deadline);
-  FitState judged = runner.probe(fit);
+  FitState judged = runner.run_quietly(fit);
   check_finite(fit, judged);
   return {std::move(problem), {}, std::move(judged)};
 }
@@ -101,7 +111,7 @@ std::vector<Model> train_each(std::span<const Table> tables, const TrainOptions&
 
   std::vector<Fit> fits;
   fits.reserve(problems.size());
-  for (const Prepared& one : problems) fits.push_back(one.problem.final_fit(given, deadline));
+  for (const Prepared& one : problems) fits.push_back(one.main_fit(given, deadline));
   const std::vector<FitState> results = runner.run(fits);
   std::vector<Model> models;
   for (std::size_t p = 0; p < problems.size(); ++p)

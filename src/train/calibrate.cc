@@ -47,17 +47,15 @@ void add_rows(const Fit& fit, const Dataset& rows, std::span<const float> logits
   }
 }
 
-}  // namespace
-
-void calibrate(const Fit& fit, std::span<MemberState> members, Workers& workers) {
+double best_factor(const Fit& fit, std::span<const MemberState> members, Workers& workers) {
   const Shape shape = up_to_sums(fit.shape, fit.shape.layers.size() - 1);
   std::vector<std::pair<Dataset, std::vector<float>>> held_out;  // rows, and their logits
   for (const MemberState& member : members) {
-    const RowList rows = thinned(fit.folds[member.fold - fit.folds[0].member].validation,
-                                 kMostLogits / shape.outputs() / members.size());
-    held_out.emplace_back(
-        fit.data->targets_of(rows),
-        outputs_on(fit.settings.device, shape, member.kept, *fit.data, rows, workers));
+    const Fold& fold = fit.fold_of(member.fold);
+    const RowList rows = thinned(fold.validation, kMostLogits / shape.outputs() / members.size());
+    held_out.emplace_back(fit.data->targets_of(rows),
+                          outputs_on(fit.settings.device, shape, member.kept,
+                                     fit.data->examples(fold.view), rows, workers));
   }
   // Newton's method, with a prior at 1 that matters only when the rows are few or all right.
   constexpr double kPrior = 4;
@@ -67,6 +65,15 @@ void calibrate(const Fit& fit, std::span<MemberState> members, Workers& workers)
     for (const auto& [rows, logits] : held_out) add_rows(fit, rows, logits, factor, sum);
     factor = std::clamp(factor - sum.first / sum.second, factor / 2, factor * 2);
   }
+  return factor;
+}
+
+}  // namespace
+
+double calibrate(const Fit& fit, std::span<MemberState> members, Workers& workers) {
+  const Shape shape = up_to_sums(fit.shape, fit.shape.layers.size() - 1);
+  const double factor =
+      fit.folds[0].validation.empty() ? fit.logit_factor : best_factor(fit, members, workers);
   for (const Block& block : blocks_of(shape)) {
     if (!block.is_dense() || block.layer + 1 < shape.layers.size()) continue;
     for (MemberState& member : members) {
@@ -74,6 +81,7 @@ void calibrate(const Fit& fit, std::span<MemberState> members, Workers& workers)
         parameter *= static_cast<float>(factor);
     }
   }
+  return factor;
 }
 
 }  // namespace saltus

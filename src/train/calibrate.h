@@ -6,6 +6,7 @@
 namespace saltus {
 
 /// Fits the factor to the members' validation rows, and multiplies it into their kept parameters.
-void calibrate(const Fit& fit, std::span<MemberState> members, Workers& workers);
+/// Returns the factor.
+double calibrate(const Fit& fit, std::span<MemberState> members, Workers& workers);
 
 }  // namespace saltus

@@ -29,7 +29,8 @@ std::string heading_of(TrainOptions given, const Settings& settings, const Datas
     hash = XXH3_64bits_withSeed(items.data(), std::span(items).size_bytes(), hash);
   };
   mix(text);
-  for (const std::vector<float>* numbers : {&data.inputs, &data.targets, &data.weights})
+  for (const std::vector<float>* numbers :
+       {&data.inputs, &data.targets, &data.weights, &data.views.values})
     mix(*numbers);
   for (const Fold& fold : folds) mix(fold.validation);
   return fmt::format("{}{:016x}\n", kOpening, hash);

@@ -8,7 +8,7 @@ namespace saltus {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, epochs, loss, validation_loss, kept_epoch,
                                    lowest_epoch, lowest_loss, plateau_loss, flat_epochs, rate_scale,
-                                   has_diverged)
+                                   has_diverged, logit_factor)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FitState, id, progress, history, ending)
 
 namespace {

@@ -18,11 +18,16 @@ struct Fit {
   Shape shape{};
   const Dataset* data = nullptr;  // these two are borrowed
   std::span<const Fold> folds{};
-  double deadline = INFINITY;   // in the runner's seconds
-  std::uint64_t variant = 0;    // each has random numbers of its own
-  bool selects_epoch = true;    // if not, the last epoch is kept, and none is validated
-  bool will_continue = false;   // the optimiser's state is wanted, and no outputs
-  LearnerState<float> start{};  // without parameters, they are drawn
+  double deadline = INFINITY;    // in the runner's seconds
+  std::uint64_t variant = 0;     // each has random numbers of its own
+  bool selects_epoch = true;     // if not, the last epoch is kept, and none is validated
+  bool will_continue = false;    // the optimiser's state is wanted, and no outputs
+  LearnerState<float> start{};   // without parameters, they are drawn
+  RowList muted{};               // inputs that drawn parameters ignore for good
+  bool ends_on_turning = false;  // once the validation loss has clearly risen
+  double logit_factor = 1;       // calibrates members that have no validation rows
+
+  const Fold& fold_of(std::size_t member) const { return folds[member - folds[0].member]; }
 };
 
 struct Progress {
@@ -36,6 +41,7 @@ struct Progress {
   int flat_epochs = 0;
   double rate_scale = 1;
   bool has_diverged = false;
+  double logit_factor = 1;  // by which a result is calibrated
 };
 
 struct MemberState {

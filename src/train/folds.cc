@@ -116,6 +116,7 @@ std::vector<Fold> make_folds(const Splitting& splitting, std::size_t count) {
         splitting.split == Split::ordered
             ? ordered_fold(splitting, rows * (f + 1) / (count + 1), rows * (f + 2) / (count + 1))
             : fold_of(splitting, homes, static_cast<int>(f)));
+    folds.back().member = f;
   }
   return folds;
 }

@@ -21,6 +21,7 @@ struct Fold {
   RowList training;
   RowList validation;
   std::size_t member = 0;  // of the ensemble, which decides its random numbers
+  std::size_t view = 0;    // of the Dataset
 };
 
 struct Splitting {

@@ -76,17 +76,31 @@ void fit_to_sample(const Shape& shape, const Block& weights, const std::vector<f
   }
 }
 
-void fit_to_data(const Shape& shape, const std::vector<float>& inputs, RowSpan rows,
+void fit_to_data(const Shape& shape, const Inputs<float>& inputs, RowSpan rows,
                  std::vector<float>& parameters, Random& random) {
   RowList chosen(256);
   for (std::uint32_t& row : chosen) row = rows[random.below(rows.size())];
-  const std::vector<float> sample = take_rows(inputs, shape.inputs, chosen);
+  const std::vector<float> sample = inputs.take(shape.inputs, chosen);
   for (const Block& block : blocks_of(shape)) {
     if (block.role != Role::weight) continue;
     if (block.layer + 1 < shape.layers.size()) {
       fit_to_sample(shape, block, sample, parameters, random);
     } else if (shape.layers.back().activation != Activation::relu) {  // which is flat at zero
       std::fill_n(&parameters[block.offset], block.size(), 0.0F);
+    }
+  }
+}
+
+// With both its scale and its weights at zero, neither has a gradient, so an input stays unused.
+void mute(const Shape& shape, RowSpan inputs, std::span<float> parameters) {
+  const std::size_t ranks = shape.embedding->ranks;
+  const std::size_t direct = shape.inputs - shape.embedding->tables.size() - ranks;
+  for (const Block& block : blocks_of(shape)) {
+    if (block.role != Role::scale && (block.role != Role::weight || block.layer > 0)) continue;
+    const std::size_t width = block.size() / shape.fan_in(0);
+    for (const std::size_t input : inputs) {
+      for (std::size_t o = 0; o <= (input < direct ? 0 : Embedding::kRankOutputs); ++o)
+        std::fill_n(&parameters[block.offset + (input + o * ranks) * width], width, 0.0F);
     }
   }
 }
@@ -122,9 +136,8 @@ void start_blends(std::span<float> values, Activation activation) {
 
 }  // namespace
 
-std::vector<float> initial_parameters(const Shape& shape, const Settings& settings,
-                                      const std::vector<float>& inputs, RowSpan rows,
-                                      Random random) {
+std::vector<float> initial_parameters(const Fit& fit, const Fold& fold, Random random) {
+  const auto& [shape, settings] = std::tie(fit.shape, fit.settings);
   std::vector<float> parameters(parameter_count(shape));
   for (const Block& block : blocks_of(shape)) {
     const std::span<float> values = block.in(std::span(parameters));
@@ -135,7 +148,9 @@ std::vector<float> initial_parameters(const Shape& shape, const Settings& settin
     if (block.role == Role::weight)
       draw_weights(values, block, settings.init, facts_of(activation).gain, random);
   }
-  if (settings.init == Init::data) fit_to_data(shape, inputs, rows, parameters, random);
+  if (!fit.muted.empty()) mute(shape, fit.muted, parameters);
+  if (settings.init == Init::data)
+    fit_to_data(shape, fit.data->examples(fold.view).inputs, fold.training, parameters, random);
   return parameters;
 }
 

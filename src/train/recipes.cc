@@ -6,6 +6,8 @@
 namespace saltus {
 namespace {
 
+constexpr std::size_t kPlentyOfRows = 100'000;
+
 // The textbook network. options.def has the values that depend on nothing.
 Settings plain(const TrainOptions& given, Task task, Optimizer optimizer) {
   Settings s{.task = task, .seed = given.seed, .threads = given.threads, .device = given.device};
@@ -69,6 +71,9 @@ Settings tuned(const TrainOptions& given, const TableShape& table, const Budget&
 Settings recipe_values(Recipe recipe, const TrainOptions& given, const TableShape& table) {
   if (recipe == Recipe::plain)
     return plain(given, table.task, given.optimizer.value_or(Optimizer::adam));
+  // A few small networks, one for each fold, gain more than one larger one until rows are plenty.
+  if (recipe == Recipe::fast && table.rows < kPlentyOfRows)
+    return tuned(given, table, {{48, 32}, 4, 16, 400, 0.012, 0.3});
   if (recipe == Recipe::fast) return tuned(given, table, {{96, 96}, 1, 32, 400, 0.012, 0.3});
   return tuned(given, table, {{128, 128, 128}, table.rows < 6000 ? 10 : 5, 44, 700, 0.007, 0.22});
 }
@@ -76,7 +81,7 @@ Settings recipe_values(Recipe recipe, const TrainOptions& given, const TableShap
 }  // namespace
 
 std::size_t knots_for(const Settings& settings, std::size_t rows) {
-  const std::size_t most = settings.recipe == Recipe::fast ? 64 : 256;
+  const std::size_t most = settings.recipe != Recipe::fast ? 256 : rows < kPlentyOfRows ? 32 : 64;
   return settings.embeddings ? std::clamp<std::size_t>(rows / 32, 32, most) : 0;
 }
 
@@ -97,6 +102,8 @@ Settings resolve(const TrainOptions& given, const TableShape& table) {
     s.validation = recipe == Recipe::fast && table.rows < 5000 ? 0.2 : 0.1;
   if (!s.time.empty()) s.validation = 0.15;
   if (table.rows >= 1500) s.embedding_steps = static_cast<int>(knots_for(s, table.rows));
+  if (recipe == Recipe::fast && table.rows < kPlentyOfRows)
+    s.embedding_steps = std::min(s.embedding_steps, 12);
   // Fewer rows support only lower frequencies.
   if (s.embeddings)
     s.embedding_frequency = std::min(std::sqrt(static_cast<double>(table.rows)) / 215, 0.5);

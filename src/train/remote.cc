@@ -19,8 +19,8 @@ Tensor flat(std::string name, std::span<const float> values) {
   return {std::move(name), {values.size()}, values};
 }
 
-Fold fold_from(const Container& file, std::size_t member) {
-  Fold fold{{}, {}, member};
+Fold fold_from(const Container& file, std::size_t member, std::size_t view) {
+  Fold fold{{}, {}, member, view};
   const std::vector<float> parts = file.read(fmt::format("fold{}", member));
   for (std::uint32_t row = 0; row < parts.size(); ++row) {
     if (parts[row] != 0) (parts[row] == kTrains ? fold.training : fold.validation).push_back(row);
@@ -37,14 +37,16 @@ class Runner::Remote final : public FitQueue {
   std::string rows() override {
     const Dataset& data = *queue_.data;
     std::vector<Tensor> tensors{flat("inputs", data.inputs), flat("targets", data.targets),
-                                flat("weights", data.weights)};
+                                flat("weights", data.weights), flat("views", data.views.values)};
+    Json layout{{"rows", data.rows}, {"first", data.views.first}, {"width", data.views.width}};
     std::vector<std::vector<float>> parts(queue_.folds.size(), std::vector<float>(data.rows));
     for (const Fold& fold : queue_.folds) {
       for (const std::size_t row : fold.training) parts[fold.member][row] = kTrains;
       for (const std::size_t row : fold.validation) parts[fold.member][row] = kValidates;
       tensors.push_back(flat(fmt::format("fold{}", fold.member), parts[fold.member]));
+      layout["views"][fold.member] = fold.view;
     }
-    return write_container(kFormat, std::to_string(data.rows), tensors);
+    return write_container(kFormat, layout.dump(), tensors);
   }
 
   std::optional<std::string> next() override {
@@ -60,6 +62,7 @@ class Runner::Remote final : public FitQueue {
                 {"deadline", wall_clock() + fit->deadline - runner_.seconds()},
                 {"variant", fit->variant},
                 {"selects_epoch", fit->selects_epoch},
+                {"muted", fit->muted},
                 {"device", fit->settings.device},
                 {"record_gradients", fit->settings.record_gradients}}
         .dump();
@@ -88,15 +91,15 @@ void Runner::dispatch(const Queue& queue) {
 
 std::string run_fit(std::string_view rows, std::string_view bytes) {
   const Container file(rows, kFormat, "the rows sent to a worker");
-  const Dataset data{std::stoul(file.content()),
-                     {},
-                     file.read("inputs"),
-                     file.read("targets"),
-                     file.read("weights")};
+  const Json layout = Json::parse(file.content());
+  const Dataset data{
+      layout.at("rows"),    {},
+      file.read("inputs"),  file.read("targets"),
+      file.read("weights"), {layout.at("first"), layout.at("width"), file.read("views")}};
   const Json json = Json::parse(bytes);
   std::vector<Fold> folds;
-  while (folds.size() < json.at("folds").at(1))
-    folds.push_back(fold_from(file, json["folds"][0].get<std::size_t>() + folds.size()));
+  for (std::size_t member = json.at("folds").at(0); folds.size() < json["folds"].at(1); ++member)
+    folds.push_back(fold_from(file, member, layout.at("views").at(member)));
 
   const TrainOptions options{.threads = 1, .device = json.at("device")};
   Runner runner(options);
@@ -104,6 +107,7 @@ std::string run_fit(std::string_view rows, std::string_view bytes) {
       json.at("deadline").get<std::optional<double>>().value_or(INFINITY) - wall_clock();
   std::optional fit = Fit{json.at("id"), json.at("settings"), json.at("shape"),        &data, folds,
                           deadline,      json.at("variant"),  json.at("selects_epoch")};
+  json.at("muted").get_to(fit->muted);
   fit->settings.device = options.device;
   fit->settings.record_gradients = json.at("record_gradients");
   std::string result;

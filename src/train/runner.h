@@ -43,8 +43,11 @@ class Runner {
 
   /// Trains the fits side by side, with all the threads, and reports each of their epochs.
   std::vector<FitState> run(std::span<const Fit> fits) { return train(fits, workers_, true); }
-  /// Trains a fit that only informs a choice, so it is neither reported nor kept in the checkpoint.
-  FitState probe(const Fit& fit) { return std::move(train({&fit, 1}, workers_, false)[0]); }
+  /// Trains fits that are neither reported nor kept in the checkpoint.
+  std::vector<FitState> run_quietly(std::span<const Fit> fits) {
+    return train(fits, workers_, false);
+  }
+  FitState run_quietly(const Fit& fit) { return std::move(run_quietly({&fit, 1})[0]); }
   /// Trains a queue's fits, each of which has so many members.
   void run(const Queue& queue, std::size_t members);
 

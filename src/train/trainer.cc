@@ -39,8 +39,7 @@ Trainer::Trainer(const Fit& fit, std::optional<FitState> saved, bool alone, Work
     const RowList& rows = fit.folds[m].training;
     LearnerState<float> start = saved ? saved->members[m].learner : fit.start;
     if (start.parameters.empty())
-      start.parameters =
-          initial_parameters(fit.shape, settings_, fit.data->inputs, rows, member.random.fork(0));
+      start.parameters = initial_parameters(fit, fit.folds[m], member.random.fork(0));
     OptimizerSettings optimizer = optimizer_for(fit.shape, settings_, rows.size());
     optimizer.alone = alone && members_.size() == 1;
     member.learner =
@@ -86,7 +85,7 @@ EpochJob Trainer::job(std::size_t m) {
       .rates = rates,
       .random = round_ == 0 ? member.dropout : member.dropout.fork(~round_),
       .records_gradients = settings_.record_gradients && m == 0 && round_ == 0};
-  return {member.learner.get(), fit_.data->examples(), epoch,
+  return {member.learner.get(), fit_.data->examples(fit_.folds[m].view), epoch,
           round_ + 1 == rounds_ ? selection_rows(m) : RowSpan()};
 }
 
@@ -153,11 +152,26 @@ void Trainer::follow_plateau() {
   }
 }
 
+// The validation loss is noisy while the rate is high. So a run has turned only if, in the second
+// half of its schedule, that loss stays well above both an early low and the training loss.
+bool Trainer::has_turned() const {
+  constexpr int kEpochs = 3;
+  constexpr double kRise = 1.15;
+  const Progress& p = progress_;
+  if (!fit_.ends_on_turning || !validates() || 2 * p.epochs < settings_.epochs ||
+      p.epochs - p.kept_epoch < kEpochs || 2 * p.lowest_epoch > p.epochs)
+    return false;
+  return std::ranges::all_of(std::span(history_).last(kEpochs), [&](const EpochReport& epoch) {
+    return *epoch.validation_loss > kRise * std::max(*p.lowest_loss, epoch.loss);
+  });
+}
+
 std::optional<Ending> Trainer::due_ending() const {
   const Progress& p = progress_;
   if (p.epochs > 0 && p.loss <= settings_.target_loss) return Ending::target_loss;
   if (validates() && settings_.patience > 0 && p.epochs - p.lowest_epoch >= settings_.patience)
     return Ending::patience;
+  if (p.epochs < settings_.epochs && has_turned()) return Ending::patience;
   return p.epochs >= settings_.epochs ? std::optional(Ending::epochs) : std::nullopt;
 }
 
@@ -195,13 +209,13 @@ FitState Trainer::result(Workers& workers) const {
   const auto steps = [](const MemberState& member) { return member.learner.steps; };
   const std::uint64_t most = steps(*std::ranges::max_element(members, {}, steps));
   std::erase_if(members, [&](const MemberState& member) { return 2 * steps(member) < most; });
-  if (settings_.calibrate && progress_.epochs > 0 && !fit_.folds[0].validation.empty())
-    calibrate(fit_, members, workers);
+  if (settings_.calibrate && progress_.epochs > 0)
+    result.progress.logit_factor = calibrate(fit_, members, workers);
   for (MemberState& member : members) {
-    const RowList rows =
-        fit_.folds[member.fold - fit_.folds[0].member].scored_rows(fit_.shape.outputs());
+    const Fold& fold = fit_.fold_of(member.fold);
     member.outputs =
-        outputs_on(settings_.device, fit_.shape, member.kept, *fit_.data, rows, workers);
+        outputs_on(settings_.device, fit_.shape, member.kept, fit_.data->examples(fold.view),
+                   fold.scored_rows(fit_.shape.outputs()), workers);
     result.progress.has_diverged =
         result.progress.has_diverged || !all_finite(member.outputs) || !all_finite(member.kept);
   }

@@ -51,6 +51,7 @@ class Trainer {
   }
   void end_epoch(double selection_loss);
   void follow_plateau();
+  bool has_turned() const;
   std::optional<Ending> due_ending() const;
 
   const Fit& fit_;

@@ -95,7 +95,7 @@ def test_a_killed_search_resumes_to_the_same_model(cli, table):
 def test_a_time_limit_ends_it_and_the_shortest_still_gives_a_model(cli, table):
     assert best(cli, table, *QUICK, "--time-limit", 0.3)["ending"] == "time_limit"
     summary = best(cli, table, "--time-limit", 1e-9)
-    assert "before any trial was whole" in summary["warnings"][0]
+    assert "before any trial was whole" in summary["warnings"][-1]
     assert len(cli.predict(table)) == 300
 
 

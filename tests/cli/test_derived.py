@@ -7,6 +7,7 @@ import numpy as np
 import onnxruntime
 import pandas as pd
 import pytest
+from safetensors.numpy import load_file
 
 import saltus
 
@@ -148,3 +149,55 @@ def test_a_trend_goes_on_past_the_last_date(cli, write, rng):
     dates = np.datetime64("2020-01-01") + days
     cli.train(write(day=dates[:1000], y=days[:1000] + rng.normal(0, 10, 1000)))
     assert 1080 < cli.numbers(write(day=dates[-1:]))[0] < 1250
+
+
+@pytest.mark.parametrize("recipe", ["fast", "standard"])
+def test_with_no_rows_held_out_a_noisy_table_is_not_overfitted(cli, write, rng, recipe):
+    def noisy(name):
+        columns = {f"x{i}": rng.normal(size=1500) for i in range(12)}
+        return write(name, **columns, y=columns["x0"] + 2 * rng.normal(size=1500))
+
+    cli.train(noisy("t.csv"), "--validation", 0, recipe=recipe)
+    assert cli.json("evaluate", "m.saltus", noisy("new.csv"))["r2"] > 0.12
+
+
+def test_a_run_that_has_turned_is_ended(cli, write, rng):
+    columns = {f"x{i}": rng.normal(size=600) for i in range(20)}
+    summary = cli.train(write(**columns, y=rng.normal(size=600)), recipe="fast")
+    assert summary["ending"] == "patience"
+    assert summary["best_epoch"] < summary["epochs"] < summary["options"]["epochs"]
+
+
+def test_patience_ends_a_series_too(cli, write, rng):
+    days = np.datetime64("2020-01-01") + np.arange(600)
+    write(day=days, x=rng.normal(size=600), y=rng.normal(size=600))
+    assert cli.train("t.csv", "--epochs", 100, "--patience", 3)["epochs"] < 50
+
+
+def test_a_search_on_a_series_also_learns_from_the_latest_rows(cli, write):
+    days = np.arange(400)
+    kind = np.where((days >= 360) & (days % 2 == 0), "new", "old")
+    write(day=np.datetime64("2020-01-01") + days, kind=kind, y=10.0 * (kind == "new"))
+    cli.train("t.csv", "--task", "regression", "--trials", 3, "--epochs", 60, recipe="best")
+    assert cli.numbers(write(day=["2021-02-05"], kind=["new"]))[0] == pytest.approx(10, abs=1.5)
+
+
+def test_a_trial_without_the_derived_inputs_gives_them_no_weight(cli, rng):
+    frame, y = coded(rng, 600)
+    frame.assign(y=y).to_csv("t.csv", index=False)
+    words = ["--trials", 12, "--members", 2, "--epochs", 6, "--layers", 8]
+    for seed in range(10):
+        winners = cli.train("t.csv", *words, "--seed", seed, recipe="best")["search"]["winners"]
+        if not all(winner["derive"] for winner in winners):
+            break
+    weights = load_file("m.saltus")
+    unused = [(weights[f"network{2 * w}.embedding.scale"] == 0).any() for w in range(len(winners))]
+    assert any(unused)
+    assert unused == [not winner["derive"] for winner in winners]
+
+
+def test_text_that_is_asked_for_survives_a_time_limit(cli, write, rng):
+    cells, y = reviews(rng, 400)
+    write(note=cells, x=rng.normal(size=400), y=y)
+    assert "words of note" in cli.train("t.csv", "--text", "note", "--time-limit", 1e-9)["derived"]
+    assert "no time to look for derived" in cli.train("t.csv", "--time-limit", 1e-9)["warnings"][0]

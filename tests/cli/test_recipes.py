@@ -49,6 +49,7 @@ def test_many_valued_categories_are_embedded(cli, write, rng, recipe):
         *SMALL,
         "--activation",
         "gelu",
+        "--no-derive",
         recipe=recipe,
     )
     assert summary["validation"]["r2"] > 0.95
@@ -56,8 +57,9 @@ def test_many_valued_categories_are_embedded(cli, write, rng, recipe):
     assert cli.numbers(write(shop=["unseen"]))[0] == pytest.approx(10, abs=0.7)
 
 
-def test_a_fast_model_of_30_columns_has_under_200_kb_of_weights(cli, write, rng):
-    columns = {f"x{i}": rng.normal(size=20_000).round(3) for i in range(30)}
+@pytest.mark.parametrize("rows", [20_000, 100_000])
+def test_a_fast_model_of_30_columns_has_under_200_kb_of_weights(cli, write, rng, rows):
+    columns = {f"x{i}": rng.normal(size=rows).round(3) for i in range(30)}
     cli.train(write(**columns, y=columns["x0"]), "--epochs", 1, recipe="fast")
     assert sum(tensor.nbytes for tensor in load_file("m.saltus").values()) < 200_000
 

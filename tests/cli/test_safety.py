@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 
 def limit(kind, amount):
@@ -129,7 +130,8 @@ def test_many_categories_do_not_blow_up_the_network(cli, write, rng, recipe):
         8,
         recipe=recipe,
     )
-    assert Path("m.saltus").stat().st_size < 2_000_000
+    weights = load_file("m.saltus")
+    assert sum(weights[name].nbytes for name in weights if name.startswith("network")) < 500_000
 
 
 def test_a_damaged_model_gets_a_clear_error(cli, model):
