@@ -68,8 +68,9 @@ std::optional<std::size_t> time_column(const Table& table, const TrainOptions& g
       misuse("{} needs a column of dates or numbers.", option("time"));
     return named;
   }
-  const bool is_open = !given.split && !given.validation && given.validation_table == nullptr &&
-                       !roles.group && given.recipe != Recipe::plain && given.weights.empty();
+  const bool is_open = !given.split && !(given.validation > 0) &&
+                       given.validation_table == nullptr && !roles.group &&
+                       given.recipe != Recipe::plain && given.weights.empty();
   const auto found = std::ranges::find_if(roles.candidates, [&](std::size_t c) {
     return is_open && is_sorted_by_date(table.columns[c], roles.rows);
   });

@@ -103,7 +103,7 @@ Settings resolve(const TrainOptions& given, const TableShape& table) {
   if (!s.time.empty()) s.validation = 0.15;
   if (table.rows >= 1500) s.embedding_steps = static_cast<int>(knots_for(s, table.rows));
   if (recipe == Recipe::fast && table.rows < kPlentyOfRows)
-    s.embedding_steps = std::min(s.embedding_steps, 12);
+    s.embedding_steps = std::min(s.embedding_steps, 8);
   // Fewer rows support only lower frequencies.
   if (s.embeddings)
     s.embedding_frequency = std::min(std::sqrt(static_cast<double>(table.rows)) / 215, 0.5);

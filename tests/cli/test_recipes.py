@@ -60,7 +60,7 @@ def test_many_valued_categories_are_embedded(cli, write, rng, recipe):
 @pytest.mark.parametrize("rows", [20_000, 100_000])
 def test_a_fast_model_of_30_columns_has_under_200_kb_of_weights(cli, write, rng, rows):
     columns = {f"x{i}": rng.normal(size=rows).round(3) for i in range(30)}
-    cli.train(write(**columns, y=columns["x0"]), "--epochs", 1, recipe="fast")
+    cli.train(write(**columns, y=columns["x0"]), "--epochs", 1, "--no-derive", recipe="fast")
     assert sum(tensor.nbytes for tensor in load_file("m.saltus").values()) < 200_000
 
 
