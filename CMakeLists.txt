@@ -52,9 +52,13 @@ elseif(SALTUS_SANITIZE)
 endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
-add_executable(saltus_cli ${cli_sources})
+list(FILTER cli_sources EXCLUDE REGEX "/cli/main.cc$")
+add_library(saltus_commands OBJECT ${cli_sources})
+target_include_directories(saltus_commands INTERFACE cli)
+target_link_libraries(saltus_commands PRIVATE saltus_core CLI11::CLI11)
+add_executable(saltus_cli cli/main.cc)
 set_target_properties(saltus_cli PROPERTIES OUTPUT_NAME saltus)
-target_link_libraries(saltus_cli PRIVATE saltus_core CLI11::CLI11)
+target_link_libraries(saltus_cli PRIVATE saltus_commands saltus_core)
 set_source_files_properties(cli/arguments.cc PROPERTIES
                             COMPILE_DEFINITIONS SALTUS_VERSION="${PROJECT_VERSION}")
 

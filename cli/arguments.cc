@@ -120,7 +120,8 @@ class Parser {
   }
 
   void take_table(CLI::App& app, bool required = true) {
-    app.add_option("FILE", args_.file, "A table, such as a CSV file; - is standard input")
+    app.add_option("FILE", args_.file,
+                   "A table: CSV, Parquet, Arrow, JSON or a workbook; - is standard input")
         ->required(required)
         ->type_name("");
     visit_read_options(args_.reading, Flags(app, "Reading"));
@@ -167,19 +168,22 @@ class Parser {
         ->type_name("MODEL");
     app.add_option("--history", args_.history_file, "Write each epoch's losses as CSV")
         ->type_name("FILE");
+    app.add_option("--continue", args_.model, "A model to go on training, with the rows of FILE")
+        ->type_name("MODEL");
     take_report(app);
     take_training(app);
     take_table(app);
   }
 
   void add_predict() {
-    CLI::App& app = add_command("predict", "Write a prediction for each row, as CSV", run_predict,
+    CLI::App& app = add_command("predict", "Write a prediction for each row", run_predict,
                                 "predict homes.saltus new.csv --keep id -o prices.csv");
     take_model(app);
-    app.add_option("-o,--output", args_.output, "Where to write (default: standard output)")
+    app.add_option("-o,--output", args_.output,
+                   "A .csv, .json, .parquet or .xlsx file (default: standard output)")
         ->type_name("OUT");
     Flags(app, "Options")("keep", args_.predicting.keep,
-                          "Input columns to copy in front of the predictions");
+                          "Input columns to copy in front of the predictions, or 'all'");
     app.add_flag("--json", args_.json, "Write a JSON list of rows, not CSV");
     take_predicting(app);
     take_table(app);

@@ -4,12 +4,13 @@
 #include <optional>
 #include <string>
 
-#include "saltus/saltus.h"
+#include "run.h"
 
 namespace saltus::cli {
 
 struct Arguments {
   void (*command)(Arguments&) = nullptr;
+  const Formats* formats = nullptr;
   std::vector<std::string> words;  // as typed, from the command's name
   std::string file;
   std::string report;

@@ -10,8 +10,10 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string default_model_path(const Arguments& arguments) {
-  fs::path name = arguments.file == "-" ? "model" : fs::path(arguments.file).filename();
-  if (name.extension() == ".gz") name = name.stem();
+  fs::path name = fs::absolute(arguments.file == "-" ? "model" : arguments.file).lexically_normal();
+  if (!name.has_filename()) name = name.parent_path();  // a folder of parts
+  if (name.extension() == ".gz" || name.extension() == ".zst" || name.extension() == ".zip")
+    name = name.stem();
   return name.stem().string() + ".saltus";
 }
 
@@ -30,6 +32,29 @@ std::string history_csv(const std::vector<EpochReport>& history) {
   return text;
 }
 
+void save_with_history(const Model& model, const std::string& path, const Arguments& arguments) {
+  model.save(path);
+  if (!arguments.history_file.empty())
+    write_file(arguments.history_file, history_csv(model.summary().history));
+}
+
+void run_continue(Arguments& arguments, const std::string& path) {
+  if (!arguments.report.empty() || !arguments.validation_file.empty() ||
+      !arguments.weights_file.empty() || !arguments.training.checkpoint.empty() ||
+      !arguments.training.resume.empty())
+    misuse("--continue takes no --report, --validation, --weights or checkpoint.");
+  const Model before = Model::load(arguments.model);
+  TrainingInput input(arguments);
+  const Model model = continue_training(before, input.source(), arguments.training);
+  input.bar.wipe();
+  save_with_history(model, path, arguments);
+  const Summary& summary = model.summary();
+  print(arguments.json
+            ? json_of(model)
+            : fmt::format("Trained {} further on {} rows; epochs: {}.\n{}",
+                          printable(arguments.model), summary.rows, summary.epochs, saved(path)));
+}
+
 }  // namespace
 
 void run_train(Arguments& arguments) {
@@ -40,27 +65,29 @@ void run_train(Arguments& arguments) {
     throw Error(printable(path) +
                 " is already there. Pass --force to replace it, or -o to name another file.");
   }
-  check_outputs(arguments, {{path, Content::model},
+  Arguments replacing = arguments;  // a model that goes on training may replace itself
+  if (std::error_code absent; fs::equivalent(path, arguments.model, absent)) replacing.model = "";
+  check_outputs(replacing, {{path, Content::model},
                             {arguments.history_file, Content::history},
                             {arguments.report, Content::report},
                             {arguments.training.checkpoint, Content::checkpoint}});
+  if (!arguments.model.empty()) return run_continue(arguments, path);
   arguments.training.record_gradients = !arguments.report.empty();
   TrainingInput input(arguments);
-  const Model model = train(input.table, arguments.training);
+  const TrainingTable& rows = input.read_within_memory();
+  const Model model = train(rows, arguments.training);
   input.bar.wipe();
-  model.save(path);
-  if (!arguments.history_file.empty())
-    write_file(arguments.history_file, history_csv(model.summary().history));
+  save_with_history(model, path, arguments);
   if (!arguments.report.empty())
     write_file(arguments.report,
-               to_html(inspect(model, input.table, {.threads = arguments.training.threads}), true));
+               to_html(inspect(model, rows.table, {.threads = arguments.training.threads}), true));
   warn(model.summary().warnings);
   print(arguments.json ? json_of(model) : to_text(model) + '\n' + saved(path));
 }
 
 void run_cv(Arguments& arguments) {
   const CrossValidation result =
-      cross_validate(TrainingInput(arguments).table, arguments.training, arguments.folds);
+      cross_validate(TrainingInput(arguments).read_whole(), arguments.training, arguments.folds);
   warn(result.warnings);
   print(arguments.json ? json_of(result) : to_text(result));
 }
@@ -69,22 +96,25 @@ void run_predict(Arguments& arguments) {
   check_outputs(arguments, {{arguments.output, Content::predictions}});
   arguments.predicting.json = arguments.json || ending_of(arguments.output) == ".json";
   const std::string output = arguments.output.empty() ? "-" : arguments.output;
-  warn(load_model(arguments).predict_file(arguments.file, output, arguments.predicting,
-                                          arguments.reading));
+  const Model model = load_model(arguments);
+  warn(has_typed_output(arguments)
+           ? arguments.formats->predict(model, arguments.file, output, ending_of(output),
+                                        arguments.predicting, arguments.reading)
+           : model.predict_file(*open_table(arguments), output, arguments.predicting,
+                                arguments.reading.raw));
 }
 
 void run_evaluate(Arguments& arguments) {
   check_outputs(arguments, {{arguments.report, Content::report}});
   const Model model = load_model(arguments);
-  const Scores scores =
-      model.evaluate_file(arguments.file, arguments.predicting, arguments.reading);
+  const Scores scores = model.evaluate(*open_table(arguments), arguments.predicting);
   warn(scores.warnings);
   if (!arguments.report.empty()) write_file(arguments.report, to_html(model, scores));
   print(arguments.json ? json_of(scores) : to_text(scores));
 }
 
 void run_describe(Arguments& arguments) {
-  const Table table = read_table(arguments.file, arguments.reading);
+  const Table table = read_table(*open_table(arguments));
   const Description description = describe(table, arguments.reading.threads);
   warn(description.warnings);
   print(arguments.json ? json_of(table, description) : to_text(table, description));

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <utility>
 
 namespace saltus::cli {
 namespace {
@@ -17,6 +18,12 @@ std::string duration(double seconds) {
   if (seconds < 100) return fmt::format("{:.0f} s", std::ceil(seconds));
   return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
                         : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string bar_of(double share) {
+  constexpr int kCells = 14;
+  const auto filled = static_cast<int>(kCells * share);
+  return fmt::format("[{:#<{}}{:.<{}}]", "", filled, "", kCells - filled);
 }
 
 std::size_t terminal_width() {
@@ -37,26 +44,44 @@ ProgressBar::ProgressBar(const TrainOptions& options, bool quiet)
     : enabled_(!quiet && isatty(STDERR_FILENO) != 0), time_limit_(options.time_limit) {}
 
 void ProgressBar::wipe() {
-  if (first_) std::fputs(kWipeLine, stderr);
+  if (std::exchange(is_drawn_, false)) std::fputs(kWipeLine, stderr);
   first_.reset();
 }
 
+bool ProgressBar::is_due() {
+  const auto now = std::chrono::steady_clock::now();
+  if (!enabled_ || now < due_) return false;
+  due_ = now + std::chrono::milliseconds(100);
+  return true;
+}
+
+void ProgressBar::draw(const std::string& line) {
+  fmt::print(stderr, "{}{}", kWipeLine, line.substr(0, terminal_width() - 1));
+  is_drawn_ = true;
+}
+
+void ProgressBar::show_reading(std::size_t rows) {
+  constexpr std::size_t kLongRead = 100'000;
+  if (rows >= kLongRead && is_due()) draw(fmt::format("reading row {}", rows));
+}
+
+void ProgressBar::show_share(double share) {
+  if (is_due()) draw(fmt::format("{} {:.0f}%{}", bar_of(share), 100 * share, figures_));
+}
+
 bool ProgressBar::show(const EpochReport& report) {
-  if (!enabled_ || (report.seconds >= shown_at_ && report.seconds < shown_at_ + 0.1)) return true;
+  if (!enabled_) return true;
+  figures_ = "  loss " + figure(report.loss);
+  if (report.validation_loss) figures_ += "  validation " + figure(*report.validation_loss);
+  if (!is_due()) return true;
   if (!first_ || report.epoch <= first_->epoch) first_ = report;
-  shown_at_ = report.seconds;
   const int timed_epochs = report.epoch - first_->epoch;
   const double pace =
       timed_epochs > 0 ? (report.seconds - first_->seconds) / timed_epochs : report.seconds;
   const double left = std::clamp(time_limit_.value_or(INFINITY) - report.seconds, 0.0,
                                  pace * (report.epochs - report.epoch));
-  constexpr int kCells = 14;
-  const auto filled = static_cast<int>(kCells * report.seconds / (report.seconds + left));
-  std::string line = fmt::format("[{:#<{}}{:.<{}}] {}/{}  loss {}", "", filled, "", kCells - filled,
-                                 report.epoch, report.epochs, figure(report.loss));
-  if (report.validation_loss) line += "  validation " + figure(report.validation_loss);
-  line += fmt::format("  up to {} left", duration(left));
-  fmt::print(stderr, "{}{}", kWipeLine, line.substr(0, terminal_width() - 1));
+  draw(fmt::format("{} {}/{}{}  up to {} left", bar_of(report.seconds / (report.seconds + left)),
+                   report.epoch, report.epochs, figures_, duration(left)));
   return true;
 }
 

@@ -29,13 +29,21 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   bool show(const EpochReport& report);
+  /// Of the training that is done, within a long epoch.
+  void show_share(double share);
+  void show_reading(std::size_t rows);
   void wipe();
 
  private:
+  /// Whether it is time to draw again.
+  bool is_due();
+  void draw(const std::string& line);
   bool enabled_;
   std::optional<double> time_limit_;
   std::optional<EpochReport> first_;
-  double shown_at_ = -1;
+  bool is_drawn_ = false;
+  std::string figures_;  // of the last epoch
+  std::chrono::steady_clock::time_point due_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace saltus::cli

@@ -34,7 +34,7 @@ void present(const Arguments& arguments, const Result& result) {
 void run_compare(Arguments& arguments) {
   check_outputs(arguments, {{arguments.report, Content::report}});
   Comparison comparison =
-      compare(TrainingInput(arguments).table, arguments.training, arguments.contest);
+      compare(TrainingInput(arguments).read_whole(), arguments.training, arguments.contest);
   comparison.command = train_command(arguments, comparison);
   warn(comparison.warnings);
   present(arguments, comparison);
@@ -46,7 +46,7 @@ void run_inspect(Arguments& arguments) {
   const Inspection inspection =
       arguments.file.empty()
           ? inspect(model)
-          : inspect(model, model.read(arguments.file, arguments.reading), arguments.predicting);
+          : inspect(model, model.read(*open_table(arguments)), arguments.predicting);
   if (inspection.scores) warn(inspection.scores->warnings);
   present(arguments, inspection);
 }
@@ -57,7 +57,7 @@ void run_explain(Arguments& arguments) {
   const Names& targets = arguments.training.target;
   const std::size_t target =
       targets.empty() ? 0 : select_columns(targets, model.targets(), "target")[0];
-  const Explanation explanation = explain(model, model.read(arguments.file, arguments.reading),
+  const Explanation explanation = explain(model, model.read(*open_table(arguments)),
                                           arguments.row - 1, target, arguments.predicting);
   print(arguments.json ? json_of(explanation) : to_text(explanation));
 }

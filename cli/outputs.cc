@@ -25,7 +25,7 @@ Signature signature_of(Content content) {
     case Content::model:
       return {"a model", " .saltus .safetensors ", R"({"__metadata__":{"checksum")"};
     case Content::predictions:
-      return {"predictions", " .csv .txt .json ", {"prediction", "[\n]"}};
+      return {"predictions", " .csv .txt .json .parquet .xlsx ", {"prediction", "[\n]"}};
     case Content::history:
       return {"a history", " .csv .txt ", "epoch,loss,"};
     case Content::report:
@@ -49,9 +49,12 @@ void check_content(const Output& output, bool force) {
   const auto is_there = [&](const std::string& mark) {
     return start.find(mark) != std::string::npos;
   };
+  // A workbook or a Parquet file shows nothing of its columns at its start, so it may be data.
   if (!force && !start.empty() && std::ranges::none_of(marks, is_there))
-    misuse("{} is already there, and is not {}. Pass --force to replace it, or name another file.",
-           quote(output.path), noun);
+    misuse(
+        "{} is already there, and does not seem to be {}. Pass --force to replace it, or name "
+        "another file.",
+        quote(output.path), noun);
 }
 
 }  // namespace

@@ -5,9 +5,12 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cc)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${binding_sources})
-target_link_libraries(_core PRIVATE saltus_core)
+target_link_libraries(_core PRIVATE saltus_commands saltus_core)
 target_compile_definitions(_core PRIVATE SALTUS_VERSION="${PROJECT_VERSION}")
 target_compile_options(nanobind-static PRIVATE -w)
 if(NOT SKBUILD)  # so that the package imports straight from the checkout
   set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/saltus)
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/saltus-formats
+       CONTENT "#!/bin/sh\nPYTHONPATH='${CMAKE_CURRENT_SOURCE_DIR}' exec '${Python_EXECUTABLE}' '${CMAKE_CURRENT_SOURCE_DIR}/saltus/__main__.py' \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 endif()

@@ -17,10 +17,18 @@ namespace saltus {
 struct PredictOptions {
   std::optional<double> threshold{};  ///< In place of the model's own.
   int threads = 0;
-  Names keep{};       ///< Input columns that `predict_file` copies in front of its own.
+  Names keep{};       ///< Input columns, or "all", that `predict_file` puts first.
   bool json = false;  ///< `predict_file` writes a JSON list of rows, not CSV.
   std::function<bool()> interrupted{};
   Device device = Device::cpu;
+};
+
+/// The predictions for some of a source's rows.
+struct PredictedRows {
+  Names names{};  ///< Of an output's columns: those kept, the predictions, the probabilities.
+  std::vector<std::size_t> kept{};   ///< The positions of the source's columns to keep.
+  std::vector<std::string> cells{};  ///< [rows, kept]
+  Predictions predictions{};
 };
 
 struct ModelData;
@@ -86,6 +94,12 @@ class Model {
   std::vector<std::string> predict_file(Source& input, const std::filesystem::path& output,
                                         const PredictOptions& options = {}, bool raw = false) const;
   Scores evaluate(Source& input, const PredictOptions& options = {}) const;
+  /// Calls `use` once or more, and returns the warnings. A caller that can copy the kept columns
+  /// from the source itself needs no `cells`.
+  std::vector<std::string> predict_rows(Source& input,
+                                        const std::function<void(const PredictedRows&)>& use,
+                                        const PredictOptions& options = {},
+                                        bool with_cells = true) const;
 
   /// For Saltus's own use.
   const ModelData& data() const { return *data_; }

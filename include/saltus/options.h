@@ -50,6 +50,8 @@ struct TrainOptions {
   /// Called after each epoch; false ends training, which keeps the best weights so far.
   /// A search calls it after each network instead, from one thread at a time.
   std::function<bool(const EpochReport&)> on_epoch{};
+  /// Called within an epoch that is long, with the share of all the epochs that is done.
+  std::function<void(double)> on_progress{};
   /// Polled on the calling thread, within epochs too; on true, Interrupted is thrown.
   std::function<bool()> interrupted{};
   /// When the time limit began to run, if that was before the call, as when a file was read first.

@@ -108,6 +108,10 @@ struct ReadOptions {
   int threads = 0;
   /// Polled while reading; on true, Interrupted is thrown.
   std::function<bool()> interrupted{};
+  /// Called now and then with the rows that this pass over the source has read.
+  std::function<void(std::size_t)> on_rows{};
+  /// What messages call the source, if not its path.
+  std::string name{};
 };
 
 /// Where a table came from, and how the file was laid out.

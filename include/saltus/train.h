@@ -10,6 +10,21 @@ namespace saltus {
 /// Without a target, a table that had no header is trained on its last column.
 Model train(const Table& table, const TrainOptions& options);
 
+struct OtherRows;
+
+/// All of a source's rows or, if it is large, a random sample and a way to read the others.
+struct TrainingTable {
+  Table table{};
+  std::shared_ptr<const OtherRows> others{};
+};
+
+/// Keeps within the options' `memory`. The source must outlive the result.
+TrainingTable read_for_training(Source& source, const TrainOptions& options);
+Model train(const TrainingTable& rows, const TrainOptions& options);
+/// A model that has gone on to train on the source's rows, as with `partial_fit`, but in a random
+/// order, within `memory`, and for `epochs`.
+Model continue_training(const Model& model, Source& source, const TrainOptions& options = {});
+
 /// Begins one network with a single epoch on `chunk`. The first chunks fix the scaling and the
 /// categories.
 /// `classes` declares labels that the chunk may lack. The default recipe is `plain`.

@@ -50,6 +50,8 @@ namespace saltus::python {
 namespace nb = nanobind;
 
 void bind_tables(nb::module_& module);
+void bind_sources(nb::module_& module);
+void bind_command(nb::module_& module);
 void bind_models(nb::module_& module);
 void bind_lab(nb::module_& module);
 void bind_mlp(nb::module_& module);
@@ -59,6 +61,15 @@ void bind_search(nb::module_& module);
 
 /// Passes each queue to a Python function, which must outlive the result; empty for None.
 std::function<void(FitQueue&)> dispatch_through(const nb::object& function);
+
+/// Calls a Python function, which must outlive the result, with the GIL.
+template <class T>
+std::function<void(T)> call_through(nb::handle function) {
+  return [function](T value) {
+    const nb::gil_scoped_acquire gil;
+    function(value);
+  };
+}
 
 /// True once a signal handler has raised, as on Ctrl-C. It takes the GIL, but only now and then.
 std::function<bool()> signal_watch();

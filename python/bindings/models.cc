@@ -1,7 +1,7 @@
 // Training, and what a model can do.
 #include <nanobind/stl/filesystem.h>
 
-#include "bindings.h"
+#include "sources.h"
 
 namespace saltus::python {
 namespace {
@@ -22,10 +22,11 @@ nb::list history(const Model& model) {
   return epochs;
 }
 
-Model fit(const Table& table, const nb::dict& values, const Table* validation,
-          const nb::object& callback, const nb::object& cluster) {
+TrainOptions fit_options(const nb::dict& values, const nb::object& callback,
+                         const nb::object& cluster) {
   TrainOptions options = train_options(values);
-  options.validation_table = validation;
+  if (values.contains("on_progress"))
+    options.on_progress = call_through<double>(values["on_progress"]);
   options.record_gradients = true;  // for a later report
   if (!callback.is_none()) {
     options.on_epoch = [&callback](const EpochReport& report) {
@@ -35,7 +36,29 @@ Model fit(const Table& table, const nb::dict& values, const Table* validation,
     };
   }
   options.dispatch = dispatch_through(cluster);
+  return options;
+}
+
+Model fit(const Table& table, const nb::dict& values, const Table* validation,
+          const nb::object& callback, const nb::object& cluster) {
+  TrainOptions options = fit_options(values, callback, cluster);
+  options.validation_table = validation;
   return without_gil([&] { return train(table, options); });
+}
+
+Model fit_source(const nb::object& table, const nb::dict& values, const nb::object& validation,
+                 const nb::dict& validation_values, const nb::object& callback,
+                 const nb::object& cluster) {
+  TrainOptions options = fit_options(values, callback, cluster);
+  options.started = std::chrono::steady_clock::now();
+  const auto source = source_of(table, values);
+  const auto held_out = validation.is_none() ? nullptr : source_of(validation, validation_values);
+  return without_gil([&] {
+    const TrainingTable rows = read_for_training(*source, options);
+    const Table own = held_out ? read_like(rows.table, *held_out) : Table();
+    if (held_out) options.validation_table = &own;
+    return train(rows, options);
+  });
 }
 
 // The parts of the summary that name options: its warnings, its findings' remedies, and why columns
@@ -49,12 +72,32 @@ nb::tuple advice(const Model& model) {
                         with_keywords(reasons));
 }
 
-nb::tuple predict(const Model& model, const Table& table, const nb::dict& run) {
-  const PredictOptions options = predict_options(run);
-  Predictions result = without_gil([&] { return model.predict(table, options); });
+nb::tuple arrays_of(Predictions result) {
   return nb::make_tuple(to_array(std::move(result.values), {result.rows, result.targets}),
                         to_array(std::move(result.probabilities), {result.rows, result.classes}),
                         result.warnings);
+}
+
+nb::tuple predict(const Model& model, const Table& table, const nb::dict& run) {
+  const PredictOptions options = predict_options(run);
+  return arrays_of(without_gil([&] { return model.predict(table, options); }));
+}
+
+// Only the predictions are held whole.
+nb::tuple predict_source(const Model& model, const nb::object& table, const nb::dict& values) {
+  const PredictOptions options = predict_options(values);
+  const auto source = source_of(table, values);
+  Predictions all;
+  const auto add = [&all](const PredictedRows& rows) {
+    const Predictions& more = rows.predictions;
+    all.rows += more.rows;
+    std::tie(all.targets, all.classes) = std::tie(more.targets, more.classes);
+    all.values.insert(all.values.end(), more.values.begin(), more.values.end());
+    all.probabilities.insert(all.probabilities.end(), more.probabilities.begin(),
+                             more.probabilities.end());
+  };
+  all.warnings = without_gil([&] { return model.predict_rows(*source, add, options); });
+  return arrays_of(std::move(all));
 }
 
 nb::object hidden(const Model& model, const Table& table, std::size_t layer) {
@@ -86,6 +129,7 @@ void bind_models(nb::module_& module) {
       .def("with_threshold", &Model::with_threshold)
       .def("labels", &Model::labels)
       .def("predict", predict)
+      .def("predict_source", predict_source)
       .def("hidden", hidden)
       .def("export", export_model, unlocked)
       .def("save", &Model::save, unlocked)
@@ -98,6 +142,8 @@ void bind_models(nb::module_& module) {
   module.def("import_json", import_json, unlocked);
   module.def("train", fit, "table"_a, "options"_a, "validation"_a.none(), "callback"_a.none(),
              "dispatch"_a.none());
+  module.def("train_source", fit_source, "table"_a, "options"_a, "validation"_a.none(),
+             "validation_options"_a, "callback"_a.none(), "dispatch"_a.none());
   module.def("begin_fit", [](const Table& table, const nb::dict& values, const Names& classes) {
     const TrainOptions options = train_options(values);
     return without_gil([&] { return partial_fit(table, options, classes); });

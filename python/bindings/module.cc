@@ -61,6 +61,8 @@ NB_MODULE(_core, module) {
       std::vector(kNames.begin(), kNames.begin() + static_cast<int>(Activation::softmax));
   module.def("allowed_cores", [] { return thread_count(0); });
   bind_tables(module);
+  bind_sources(module);
+  bind_command(module);
   bind_models(module);
   bind_lab(module);
   bind_mlp(module);

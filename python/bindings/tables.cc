@@ -1,8 +1,7 @@
-// Tables from arrays and from Arrow streams. Floating-point numbers are borrowed, not copied.
+// Tables from arrays. Floating-point numbers are borrowed, not copied.
 #include <algorithm>
 
 #include "bindings.h"
-#include "saltus/arrow_abi.h"
 
 namespace saltus::python {
 namespace {
@@ -51,19 +50,6 @@ void add_labels(Table& table, const std::string& name, const Names& labels,
   add(table, {name, Kind::category, {}, {codes.data(), codes.data() + codes.size()}, labels}, true);
 }
 
-// For a model, only its columns are read.
-Table read_arrow(const nb::capsule& capsule, const Model* model, const nb::dict& values) {
-  auto* given =
-      static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream"));
-  if (given == nullptr) throw nb::python_error();
-  const auto source = arrow_source(
-      [given](ArrowArrayStream* stream) { std::swap(*stream, *given); }, read_options(values));
-  Table table =
-      without_gil([&] { return model != nullptr ? model->read(*source) : read_table(*source); });
-  table.origin.name = "X";
-  return table;
-}
-
 Names names_of(const Table& table) {
   Names names;
   for (const Column& column : table.columns) names.push_back(column.name);
@@ -108,7 +94,6 @@ void bind_tables(nb::module_& module) {
         const ReadOptions options = read_options(values);
         table = without_gil([&] { return interpret(table, options); });
       });
-  module.def("read_arrow", read_arrow, "stream"_a, "model"_a.none(), "options"_a);
 }
 
 }  // namespace saltus::python

@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,14 @@ from typing_extensions import Self
 from saltus import _core
 from saltus._cluster import Dispatch
 from saltus._options import Path, native_options
+from saltus._progress import Callback, Progress
 from saltus._report import Report
+from saltus._sources import is_arrow, is_source, source_of
 from saltus._tables import check_aligned, label_text, target_names, to_table, unused
 from saltus._threads import lock_of, thread_count
 from saltus._values import Values, values_of
 
 FEW_ROWS = 16
-Callback = Callable[[dict[str, Any]], bool | None]
 
 
 def warn(messages: Iterable[str]) -> None:
@@ -46,20 +47,50 @@ class Estimator(BaseEstimator):
     ) -> Self:
         """Trains anew.
 
+        X is an array or a frame; or a path, a `File` or an Arrow stream, of any size. y is the
+        targets, or the name of X's column that holds them; so is `sample_weight` then.
         X_val and y_val are rows to validate on, in place of a share of X. `callback` gets each
         epoch's figures, and ends training by returning False.
         """
-        targets = self._check_target(y)
-        table, options = self._first_table(X, y, targets, sample_weight)
-        check_aligned(X_val, y_val=y_val)
-        validation = None
-        if X_val is not None or y_val is not None:
-            kinds = {name: options.get(name) for name in ("missing", "decimal", "date_format")}
-            validation = self._match(to_table(X_val, kinds), options["inputs"], table.named)
-            validation.drop(options["target"])
-            self._add_targets(validation, options["target"], self._check_target(y_val))
+        progress = Progress(callback) if self.verbose else None
+        hooks = progress.options() if progress else {}
+        callback = progress.on_epoch if progress else callback
         dispatch = Dispatch.if_chosen() if self.recipe == "best" else None
-        return self._adopt(_core.train(table, options, validation, callback, dispatch), targets)
+        if isinstance(y, str) and hasattr(X, "iloc"):
+            X, y, sample_weight = _split_frame(X, y, sample_weight)
+            if X_val is not None and y_val is None:
+                X_val, y_val = X_val[X.columns], X_val[y.name]
+        if names := _named_targets(X, y):
+            options = self._options_for_columns(names, sample_weight) | hooks
+            held_out = source_of(X_val, options)
+            source = source_of(X, options, repeats=True)
+            model, targets = _core.train_source(*source, *held_out, callback, dispatch), None
+        else:
+            targets = self._check_target(y)
+            table, options = self._first_table(X, y, targets, sample_weight)
+            validation = self._validation_table(X_val, y_val, options, named=table.named)
+            model = _core.train(table, options | hooks, validation, callback, dispatch)
+        if progress:
+            progress.finish()
+        return self._adopt(model, targets)
+
+    def _options_for_columns(self, targets: list[str], sample_weight: Any) -> dict[str, Any]:
+        if not isinstance(sample_weight, str | None):
+            raise ValueError("where y names a column, sample_weight must name one too.")
+        options = native_options(self) | {"target": targets, "sample_weight": sample_weight}
+        return self._task_options(targets) | options
+
+    def _validation_table(
+        self, X: Any, y: Any, options: dict[str, Any], *, named: bool
+    ) -> _core.Table | None:
+        if X is None and y is None:
+            return None
+        check_aligned(X, y_val=y)
+        kinds = {name: options.get(name) for name in ("missing", "decimal", "date_format")}
+        table = self._match(to_table(X, kinds), options["inputs"], named)
+        table.drop(options["target"])
+        self._add_targets(table, options["target"], self._check_target(y))
+        return table
 
     def hidden(self, X: Any, layer: int = -1) -> NDArray[Any]:
         """A hidden layer's outputs, as [rows, units]; an ensemble's stand side by side."""
@@ -119,6 +150,10 @@ class Estimator(BaseEstimator):
         return {"threads": thread_count(self.n_jobs), "device": self.device}
 
     def _task(self, targets: Values) -> str:
+        raise NotImplementedError
+
+    def _task_options(self, targets: list[str]) -> dict[str, Any]:
+        """The options that give this kind of task, for targets that are only known by name."""
         raise NotImplementedError
 
     def _add_targets(self, table: _core.Table, names: list[str], targets: Values) -> None:
@@ -244,8 +279,13 @@ class Estimator(BaseEstimator):
             out = np.empty(len(X) if width == 1 else (len(X), width), dtype)
             if few.fill(X, out, wants_values):
                 return out
-        table, run = self._table(X), {**self._run_options(), "threshold": threshold}
-        values, probabilities, messages = self._model.predict(table, run)
+        check_is_fitted(self)
+        run = {**self._run_options(), "threshold": threshold}
+        values, probabilities, messages = (
+            self._model.predict_source(*source_of(X, run))
+            if is_source(X)
+            else self._model.predict(self._table(X), run)
+        )
         warn(messages)
         out = (values if wants_values else probabilities).astype(dtype, copy=False)
         return out.ravel() if out.shape[1] == 1 else out
@@ -259,6 +299,20 @@ class _Few:
         self.thresholds = (None, model.options.get("threshold"))
         targets = len(model.targets)
         self.widths = (len(model.labels(0)) if targets == 1 else targets, targets)
+
+
+def _named_targets(X: Any, y: Any) -> list[str]:
+    """The columns that y names, if X is a table that the library reads itself."""
+    if isinstance(y, str) and (is_source(X) or is_arrow(X)):
+        return [y]
+    is_names = isinstance(y, tuple) and all(isinstance(name, str) for name in y)
+    return list(y) if is_names and is_source(X) else []
+
+
+def _split_frame(frame: Any, target: str, weight: Any) -> tuple[Any, Any, Any]:
+    if isinstance(weight, str):
+        return frame.drop(columns=[target, weight]), frame[target], frame[weight]
+    return frame.drop(columns=target), frame[target], weight
 
 
 def _add_weights(table: _core.Table, options: dict[str, Any], sample_weight: Any) -> None:

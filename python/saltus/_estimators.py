@@ -55,6 +55,12 @@ class Classifier(ClassifierMixin, ClassOptions, Estimator):
                 )
         return targets
 
+    def _task_options(self, targets: list[str]) -> dict[str, Any]:
+        if len(targets) > 1:
+            return {"task": "multilabel"}
+        # This loss asks for classes, and leaves it to their count whether the task is binary.
+        return {"loss": "cross_entropy"} if self.loss != "squared" else {"task": "multiclass"}
+
     def _task(self, targets: Values) -> str:
         if targets.array.ndim == 2:
             return "multilabel"
@@ -125,6 +131,9 @@ class Regressor(RegressorMixin, RegressionOptions, Estimator):
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         return tags
+
+    def _task_options(self, targets: list[str]) -> dict[str, Any]:
+        return {"task": "regression"}
 
     def _task(self, targets: Values) -> str:
         return "regression"

@@ -15,7 +15,7 @@ from saltus._threads import thread_count
 
 Path = str | os.PathLike[str]
 LISTS = {name for name, _, is_list, _ in _core.options if is_list}
-OWN_DEFAULTS = {"weights": None, "random_state": 0, "n_jobs": None}
+OWN_DEFAULTS = {"weights": None, "random_state": 0, "n_jobs": None, "verbose": None}
 
 
 def _parameters(scope: str) -> type:
@@ -41,6 +41,8 @@ def _native(name: str, value: Any) -> Any:
     if name in LISTS:
         items = list(value) if np.iterable(value) and not isinstance(value, str) else [value]
         return items if name == "layers" else [str(item) for item in items]
+    if name == "memory":
+        return str(value)
     if name == "positive":
         return label_text(value)
     if name == "weights":

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array
 
 from saltus import _core
+from saltus._formats.files import number_text
+from saltus._sources import is_arrow, is_source, source_of
 from saltus._values import Values, as_floats, values_of
 
 SMALL_FRAME = 1000  # rows; up to here, copying a frame is quicker than visiting its columns
@@ -18,9 +20,9 @@ def to_table(X: Any, options: dict[str, Any], model: _core.Model | None = None) 
     if type(X) is not np.ndarray:
         for method in ("compute", "collect"):  # Dask's and Polars' lazy frames
             X = getattr(X, method)() if hasattr(type(X), method) else X
-        is_series = hasattr(type(X), "dtype")
-        if hasattr(X, "__arrow_c_stream__") and not hasattr(X, "iloc") and not is_series:
-            return _core.read_arrow(X.__arrow_c_stream__(), model, options)
+        if is_arrow(X) or is_source(X):
+            source, options = source_of(X, options)
+            return _core.read(source, model, options)
         X = X.to_pandas() if hasattr(type(X), "to_pandas") else X
     if hasattr(X, "columns"):
         table = _from_frame(X)
@@ -87,9 +89,9 @@ def _from_columns(names: Sequence[str], columns: Iterable[Any], *, named: bool) 
 
 
 def _text_of(cell: Any) -> str:
-    """A number among text gets a fourth decimal, so that 1.234 cannot be taken for 1,234."""
-    text = cell.decode() if isinstance(cell, bytes) else str(cell)
-    return text + "0" if isinstance(cell, float | np.floating) and text[-4:-3] == "." else text
+    if isinstance(cell, float | np.floating):
+        return number_text(cell)
+    return cell.decode() if isinstance(cell, bytes) else str(cell)
 
 
 def add_column(table: _core.Table, name: str, values: Values, *, declared: bool) -> None:

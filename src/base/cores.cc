@@ -1,6 +1,8 @@
 #include "base/cores.h"
 
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -41,28 +43,51 @@ std::size_t affinity_cores() {
   return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
-}  // namespace
+// Version 2 has "max" for no limit, and version 1 a huge number.
+std::optional<std::size_t> memory_of(const fs::path& group) {
+  std::size_t bytes = 0;
+  if (open_plain(group / "memory.max") >> bytes ||
+      open_plain(group / "memory.limit_in_bytes") >> bytes)
+    return bytes;
+  return std::nullopt;
+}
 
-std::optional<std::size_t> core_quota(const fs::path& root) {
+// The least `limit_of` the process's control groups and their parents. Version 1 mounts each
+// controller apart, under one of `mounts`, the first of which is the controller's own name.
+std::optional<std::size_t> tightest_limit(const fs::path& root, const Names& mounts,
+                                          std::optional<std::size_t> (*limit_of)(const fs::path&)) {
   std::optional<std::size_t> tightest;
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     const auto fields = split(line, ':');  // hierarchy, controllers, path
     if (fields.size() < 3) continue;
     const auto controllers = split(fields[1], ',');
-    if (!fields[1].empty() && std::count(controllers.begin(), controllers.end(), "cpu") == 0)
+    if (!fields[1].empty() && std::count(controllers.begin(), controllers.end(), mounts[0]) == 0)
       continue;
     for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
-      // Version 1 may list its controllers in another order than their mount's name has.
-      for (const std::string& mount :
-           fields[1].empty() ? Names("") : Names{fields[1], "cpu,cpuacct", "cpuacct,cpu", "cpu"}) {
-        const auto quota = quota_of(root / "sys/fs/cgroup" / mount / group);
+      for (const std::string& mount : fields[1].empty() ? Names("") : mounts) {
+        const auto quota = limit_of(root / "sys/fs/cgroup" / mount / group);
         if (quota) tightest = std::min(*quota, tightest.value_or(*quota));
       }
       if (group.empty()) break;
     }
   }
   return tightest;
+}
+
+}  // namespace
+
+std::optional<std::size_t> core_quota(const fs::path& root) {
+  return tightest_limit(root, {"cpu", "cpu,cpuacct", "cpuacct,cpu"}, quota_of);
+}
+
+std::size_t allowed_memory(const fs::path& root) {
+  std::size_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
+  }
+  return std::min(bytes, tightest_limit(root, "memory", memory_of).value_or(bytes));
 }
 
 std::size_t thread_count(int requested) {

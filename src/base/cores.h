@@ -15,4 +15,7 @@ std::optional<std::size_t> core_quota(const std::filesystem::path& root = "/");
 /// As thread_count, but no more than are worth starting to pass `rows` through a network.
 std::size_t useful_threads(std::size_t rows, std::size_t parameters, int requested);
 
+/// The bytes that the machine, the container and the process's own limits allow.
+std::size_t allowed_memory(const std::filesystem::path& root = "/");
+
 }  // namespace saltus

@@ -46,7 +46,48 @@ fs::path behind_links(fs::path path) {
   return path;
 }
 
+[[noreturn]] void fail_on_scratch(const fs::path& folder, int code) {
+  throw FileError(fmt::format("cannot keep a copy of the rows in {}: {}. Make room there, or set "
+                              "TMPDIR to another folder.",
+                              printable(folder.string()), std::generic_category().message(code)),
+                  code);
+}
+
 }  // namespace
+
+ScratchFile::ScratchFile(std::size_t bytes) : folder_(fs::temp_directory_path()) {
+  std::string name = folder_ / "saltus-XXXXXX";
+  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor_ < 0) fail_on_scratch(folder_, errno);
+  unlink(name.c_str());
+  const int code = bytes > 0 ? posix_fallocate(descriptor_, 0, static_cast<off_t>(bytes)) : 0;
+  if (code == 0) return;
+  close(descriptor_);
+  fail_on_scratch(folder_, code);
+}
+
+ScratchFile::~ScratchFile() { close(descriptor_); }
+
+void ScratchFile::write(std::size_t offset, std::string_view bytes) {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0 && errno != EINTR) fail_on_scratch(folder_, errno);
+    done += std::max<ssize_t>(count, 0);
+  }
+}
+
+void ScratchFile::read(std::size_t offset, std::span<char> bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count == 0 || (count < 0 && errno != EINTR))
+      fail_on_scratch(folder_, count == 0 ? EIO : errno);
+    done += std::max<ssize_t>(count, 0);
+  }
+}
+
+fs::path ScratchFile::path() const { return fmt::format("/dev/fd/{}", descriptor_); }
 
 OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard output" : path) {
   if (descriptor_named(path) >= 0) {
@@ -105,10 +146,15 @@ void discard_unfinished_file() {
   if (const char* path = pending) unlink(path);
 }
 
-void write_file(const fs::path& path, std::string_view bytes) {
+void write_file(const fs::path& path,
+                const std::function<void(const std::function<void(std::string_view)>&)>& fill) {
   OutputFile file(path);
-  file.write(bytes);
+  fill([&](std::string_view bytes) { file.write(bytes); });
   file.commit();
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  write_file(path, [&](const auto& write) { write(bytes); });
 }
 
 void check_writable(const fs::path& path) {

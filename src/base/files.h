@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,25 @@ class OutputFile {
   std::filesystem::path name_;  // as the user gave it
   std::filesystem::path destination_;
   std::string temporary_;
+  int descriptor_ = -1;
+};
+
+/// Space in the temporary folder. The file has no name, so it goes however the program ends.
+class ScratchFile {
+ public:
+  /// Throws at once if there is no room for so many bytes.
+  explicit ScratchFile(std::size_t bytes = 0);
+  ~ScratchFile();
+  ScratchFile(const ScratchFile&) = delete;
+  ScratchFile& operator=(const ScratchFile&) = delete;
+
+  void write(std::size_t offset, std::string_view bytes);
+  void read(std::size_t offset, std::span<char> bytes) const;
+  /// By which this process can open it again.
+  std::filesystem::path path() const;
+
+ private:
+  std::filesystem::path folder_;
   int descriptor_ = -1;
 };
 

@@ -41,6 +41,17 @@ std::vector<std::string> rare_categories(const Column& column, const ColumnSampl
   return rare;
 }
 
+std::vector<std::string> new_categories(const std::vector<std::string>& some,
+                                        const std::vector<std::string>& known) {
+  std::vector<std::string> unknown;
+  for (std::size_t i = 0; const std::int32_t code : match_categories(some, known)) {
+    if (code == kUnknownCode) unknown.push_back(some[i]);
+    ++i;
+  }
+  std::ranges::sort(unknown);
+  return unknown;
+}
+
 std::vector<std::string> known_variants(const Column& column,
                                         const std::vector<std::string>& categories) {
   const std::vector<std::int32_t> codes = match_spellings(column.variants, categories, {});
@@ -69,7 +80,7 @@ class CategoryFeature final : public Feature {
     constexpr std::size_t kMostOneHotBesideEmbeddings = 8;
     constexpr std::size_t kMostLookedUp = 2048;
     constexpr std::size_t kLeastRowsBesideMean = 300;
-    const auto& [index, column, sample, settings, seen] = given;
+    const auto& [index, column, sample, settings, seen, elsewhere] = given;
     const bool embeds = settings.knots > 0;
     const auto rows = static_cast<float>(sample.present + sample.missing);
     std::vector<float> shares;
@@ -89,6 +100,7 @@ class CategoryFeature final : public Feature {
     }
     if (shares.empty()) return nullptr;
     if (settings.lists_rare) append(seen.categories, rare_categories(column, sample, kept));
+    append(seen.categories, new_categories({elsewhere.begin(), elsewhere.end()}, seen.categories));
     seen.variants = known_variants(column, seen.categories);
     if (sample.missing > 0) shares.push_back(static_cast<float>(sample.missing) / rows);
     if (embeds && kept.size() > kMostOneHotBesideEmbeddings) shares.clear();

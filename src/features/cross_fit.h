@@ -51,6 +51,7 @@ class CrossFit {
 struct Derived {
   std::shared_ptr<Feature> feature;
   std::vector<float> inputs{};
+  std::vector<float> other_inputs{};  // as OtherInputs::values, if it has a tally
 };
 
 }  // namespace saltus

@@ -18,7 +18,10 @@ Derived fit_arithmetic(const RowBlock& table, const ColumnList& columns, char si
 
 /// The key of a row's values in some columns, as in op::FindGroup.
 double group_key(const RowBlock& table, const ColumnList& columns, std::size_t row);
-Derived fit_group(const RowBlock& table, const ColumnList& columns, const CrossFit& cross);
+/// For a group of one category, `tally` may have the sums of rows outside the table, as [codes,
+/// inner folds, signals + 1]. The last of each is the count.
+Derived fit_group(const RowBlock& table, const ColumnList& columns, const CrossFit& cross,
+                  std::span<const float> tally);
 
 /// Whether a category's values are mostly different phrases, or lists.
 bool looks_like_text(const Column& column);

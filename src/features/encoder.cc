@@ -160,11 +160,12 @@ void BoundEncoder::encode(std::size_t first, std::size_t count, float* out,
   }
 }
 
-void BoundEncoder::encode_all(float* out, Workers& workers) const {
+void BoundEncoder::encode_rows(std::size_t first, std::size_t count, float* out,
+                               Workers& workers) const {
   constexpr std::size_t kRows = 128;  // few enough to stay in cache from column to column
-  workers.for_each((table_.rows + kRows - 1) / kRows, [&](std::size_t block, std::size_t /*part*/) {
-    const std::size_t first = block * kRows;
-    encode(first, std::min(kRows, table_.rows - first), out + first * encoder_.width());
+  workers.for_each((count + kRows - 1) / kRows, [&](std::size_t block, std::size_t /*part*/) {
+    const std::size_t done = block * kRows;
+    encode(first + done, std::min(kRows, count - done), out + done * encoder_.width());
   });
 }
 

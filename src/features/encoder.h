@@ -54,7 +54,9 @@ class BoundEncoder {
   /// Writes [count, width] inputs for the rows from `first`.
   void encode(std::size_t first, std::size_t count, float* out,
               InputWarnings* warnings = nullptr) const;
-  void encode_all(float* out, Workers& workers) const;
+  void encode_rows(std::size_t first, std::size_t count, float* out, Workers& workers) const;
+  /// A category's code, as in SchemaColumn.
+  std::size_t code(std::size_t column, std::size_t row) const { return columns_[column].code(row); }
 
   const Table& table() const { return table_; }
 

@@ -80,7 +80,8 @@ struct FitColumn {
   const Column& column;
   const ColumnSample& sample;
   const FeatureSettings& settings;
-  SchemaColumn& seen;  // for what the feature learns of the column
+  SchemaColumn& seen;                        // for what the feature learns of the column
+  std::span<const std::string> elsewhere{};  // categories that two rows outside the table have
 };
 
 /// A feature in a model file.

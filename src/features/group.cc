@@ -74,19 +74,52 @@ class GroupFeature final : public Feature {
   std::vector<float> table_;  // [keys + 1, width]; the last row, of zeros, is for any other key
 };
 
-// `sums` is [parts, signals + 1], and ends in each part's count. A group of one row counts as
-// unknown, as the model would otherwise hold that row's target.
-void write_means(const float* sums, const CrossFit& cross, std::size_t subset, float* out) {
-  constexpr float kPriorRows = 3;
-  const std::size_t signals = cross.width();
-  std::fill_n(out, signals + 1, 0.0F);
-  for (std::size_t part = 0; part < cross.parts(); ++part, sums += signals + 1) {
-    for (std::size_t s = 0; s <= signals && cross.has(subset, part); ++s) out[s] += sums[s];
+// One group's sums of each signal, and then its count of rows: in each part of the table, and in
+// each inner fold of any rows outside it.
+class GroupSums {
+ public:
+  GroupSums(const CrossFit& cross, std::span<const float> tally) : cross_(cross), tally_(tally) {}
+
+  void reset(double key) {
+    std::ranges::fill(parts_, 0.0F);
+    const std::size_t size = CrossFit::kInnerFolds * width_;
+    if (!tally_.empty()) folds_ = tally_.subspan(static_cast<std::size_t>(key) * size, size);
   }
-  const float count = out[signals];
-  for (std::size_t s = 0; s < signals; ++s) out[s] *= count < 2 ? 0 : 2 / (count + kPriorRows);
-  out[signals] = count < 2 ? 0 : std::log(1 + count / cross.share(subset)) / 4;
-}
+
+  void add(std::size_t row) {
+    float* own = &parts_[cross_.part(row) * width_];
+    std::transform(own, own + width_ - 1, cross_.signals(row), own, std::plus());
+    ++own[width_ - 1];
+  }
+
+  // The inputs from a subset of the table, and from the rows outside it that are not `left_out`. A
+  // group of one row counts as unknown, as the model would otherwise hold that row's target.
+  void write(std::size_t subset, std::optional<std::size_t> left_out, float* out) const {
+    constexpr float kPriorRows = 3;
+    std::fill_n(out, width_, 0.0F);
+    const auto add_sums = [&](const float* sums) {
+      std::transform(out, out + width_, sums, out, std::plus());
+    };
+    for (std::size_t part = 0; part < cross_.parts(); ++part) {
+      if (cross_.has(subset, part)) add_sums(&parts_[part * width_]);
+    }
+    for (std::size_t fold = 0; fold * width_ < folds_.size(); ++fold) {
+      if (fold != left_out) add_sums(&folds_[fold * width_]);
+    }
+    const float share = tally_.empty() ? cross_.share(subset)
+                        : left_out     ? 1 - 1.0F / CrossFit::kInnerFolds
+                                       : 1;
+    const float count = out[width_ - 1];
+    for (std::size_t s = 0; s + 1 < width_; ++s) out[s] *= count < 2 ? 0 : 2 / (count + kPriorRows);
+    out[width_ - 1] = count < 2 ? 0 : std::log(1 + count / share) / 4;
+  }
+
+ private:
+  const CrossFit& cross_;
+  std::span<const float> tally_, folds_;
+  std::size_t width_ = cross_.width() + 1;
+  std::vector<float> parts_ = std::vector<float>(cross_.parts() * width_);
+};
 
 }  // namespace
 
@@ -108,44 +141,48 @@ double group_key(const RowBlock& table, const ColumnList& columns, std::size_t r
   return static_cast<double>(key);
 }
 
-Derived fit_group(const RowBlock& table, const ColumnList& columns, const CrossFit& cross) {
-  std::vector<std::pair<double, std::uint32_t>> sorted(cross.rows());
-  for (std::uint32_t row = 0; row < sorted.size(); ++row)
-    sorted[row] = {group_key(table, columns, row), row};
+Derived fit_group(const RowBlock& table, const ColumnList& columns, const CrossFit& cross,
+                  std::span<const float> tally) {
+  constexpr std::size_t kFolds = CrossFit::kInnerFolds;
+  constexpr std::uint32_t kNoRow = UINT32_MAX;  // stands for a code's rows outside the table
+  const std::size_t width = cross.width() + 1;
+  std::vector<std::pair<double, std::uint32_t>> sorted;
+  for (std::uint32_t row = 0; row < cross.rows(); ++row)
+    sorted.emplace_back(group_key(table, columns, row), row);
+  for (std::size_t code = 0; code < tally.size() / (kFolds * width); ++code)
+    sorted.emplace_back(code, kNoRow);
   std::ranges::sort(sorted);
 
-  const std::size_t width = cross.width() + 1;
   std::vector<double> keys;
   std::vector<float> means;
   std::vector<float> inputs(cross.views() * cross.rows() * width);
-  std::vector<float> sums(cross.parts() * width);
+  std::vector<float> other_inputs(tally.size());
+  GroupSums sums(cross, tally);
   std::vector<float> fits(cross.subsets() * width);
   for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
-    while (end < sorted.size() && sorted[end].first == sorted[first].first) ++end;
-    if (end - first < 2) continue;
-    const auto group = std::span(sorted).subspan(first, end - first);
-    std::ranges::fill(sums, 0.0F);
-    for (const auto& [key, row] : group) {
-      float* own = &sums[cross.part(row) * width];
-      std::transform(own, own + width - 1, cross.signals(row), own, std::plus());
-      ++own[width - 1];
-    }
-    for (std::size_t s = 0; s < cross.subsets(); ++s)
-      write_means(sums.data(), cross, s, &fits[s * width]);
-    for (const auto& [key, row] : group) {
-      for (std::size_t v = 0; v < cross.views(); ++v)
+    const double key = sorted[first].first;
+    while (end < sorted.size() && sorted[end].first == key) ++end;
+    if (end - first < 2 && tally.empty()) continue;
+    const auto group = std::span(sorted).subspan(first, end - first - (tally.empty() ? 0 : 1));
+    sums.reset(key);
+    for (const auto& entry : group) sums.add(entry.second);
+    for (std::size_t s = 0; s < cross.subsets(); ++s) sums.write(s, std::nullopt, &fits[s * width]);
+    for (std::size_t f = 0; f < kFolds && !tally.empty(); ++f)
+      sums.write(0, f, &other_inputs[(static_cast<std::size_t>(key) * kFolds + f) * width]);
+    for (const auto& entry : group) {
+      for (std::size_t v = 0, row = entry.second; v < cross.views(); ++v)
         std::copy_n(&fits[cross.subset(v, row) * width], width,
                     &inputs[(v * cross.rows() + row) * width]);
     }
     if (fits[width - 1] == 0) continue;
-    keys.push_back(sorted[first].first);
+    keys.push_back(key);
     append(means, std::span(fits).first(width));
   }
   if (keys.empty()) return {};
   means.resize(means.size() + width);
   const auto feature = std::make_shared<GroupFeature>(std::move(keys), std::move(means));
   feature->columns = columns;
-  return {feature, std::move(inputs)};
+  return {feature, std::move(inputs), std::move(other_inputs)};
 }
 
 }  // namespace saltus

@@ -15,7 +15,7 @@ std::shared_ptr<Feature> NumberFeature::fit(const FitColumn& given) {
 
 NumberFeature::NumberFeature(const FitColumn& given) : flags_missing_(given.sample.missing > 0) {
   constexpr std::size_t kQuantileSample = 40'000;
-  const auto& [index, column, sample, settings, seen] = given;
+  const auto& [index, column, sample, settings, seen, elsewhere] = given;
   const bool is_robust = settings.scaling == Scaling::robust;
   const std::vector<double> sorted =
       sorted_sample(sample.numbers, settings.knots > 0 || is_robust ? kQuantileSample : 0);

@@ -165,7 +165,7 @@ void choose_positive(Target& target, const TrainOptions& options) {
 }  // namespace
 
 Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
-                   const TrainOptions& options, const Names& declared) {
+                   const TrainOptions& options, const Names& declared, bool may_have_one_class) {
   for (const std::size_t c : columns) {
     const Column& column = table.columns[c];
     if (column.kind == Kind::ignored)
@@ -197,6 +197,7 @@ Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
         table.columns[c].kind == Kind::number) {
       entry.labels = {"0", "1"};
     }
+    if (may_have_one_class && entry.labels.size() == 1) return target;
     check_labels(target, table.columns[c], entry.labels);
   }
   if (!options.task && target.task == Task::multiclass && target.outputs() == 2)

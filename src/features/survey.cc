@@ -17,7 +17,8 @@ namespace {
 
 bool is_index_name(const Table& table, const Column& column) {
   return table.origin.has_header &&
-         (column.name.starts_with("Unnamed: ") || column.name == default_name(0));
+         (column.name.starts_with("Unnamed: ") || column.name.starts_with("__index_level_") ||
+          column.name == default_name(0));
 }
 
 bool is_identifier_name(const std::string& name) {

@@ -49,7 +49,8 @@ constexpr double kUnknownLabel = -1;
 /// Guesses the task if the options leave it open, and collects the labels or takes the `declared`
 /// ones.
 Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
-                   const TrainOptions& options, const Names& declared);
+                   const TrainOptions& options, const Names& declared,
+                   bool may_have_one_class = false);
 Labels read_labels(const Target& target, Binding& binding);
 /// The rows in which some target is given.
 RowList labelled_rows(const Target& target, const Labels& labels);

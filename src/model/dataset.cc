@@ -182,7 +182,7 @@ RowList Dataset::append(const ModelData& model, const Table& table, Weighting& w
   const std::size_t width = model.encoder.width();
   reserve_large(inputs, (rows + table.rows) * width);
   inputs.resize((rows + table.rows) * width);
-  BoundEncoder(model.encoder, binding).encode_all(&inputs[rows * width], workers);
+  BoundEncoder(model.encoder, binding).encode_rows(0, table.rows, &inputs[rows * width], workers);
   for (std::uint32_t& row : usable) row += rows;
   rows += table.rows;
   return usable;

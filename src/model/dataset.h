@@ -31,13 +31,15 @@ struct Dataset {
     return {{.values = inputs.data(), .overlay = {own, views.first, views.width}},
             targets.data(),
             weights.empty() ? nullptr : weights.data(),
-            rows};
+            rows,
+            version};
   }
 
   std::size_t rows = 0;
   Labels labels{};
   std::vector<float> inputs{}, targets{}, weights{};
   Views views{};
+  std::size_t version = 0;  // as in Examples
 };
 
 /// Each row's weight, or nothing if they are all 1. It fits `weighting` on `rows` if that is not

@@ -160,7 +160,7 @@ std::vector<float> Model::hidden(const Table& table, std::size_t layer) const {
   Binding binding(data_->schema, table);
   std::vector<float> inputs(table.rows * data_->encoder.width());
   Workers alone(1);
-  BoundEncoder(data_->encoder, binding).encode_all(inputs.data(), alone);
+  BoundEncoder(data_->encoder, binding).encode_rows(0, table.rows, inputs.data(), alone);
   std::vector<float> result(table.rows * width);
   for (std::size_t n = 0, offset = 0; n < data_->networks.size(); ++n) {
     const std::size_t units = data_->networks[n].shape.layers[nearest[n]].units;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "base/fail.h"
 #include "base/json.h"
@@ -27,26 +28,31 @@ Names output_names(const Model& model) {
 
 }  // namespace
 
-PredictionWriter::PredictionWriter(const Model& model, const Names& inputs,
-                                   const std::filesystem::path& output,
-                                   const PredictOptions& options, bool raw)
-    : file_(output),
-      json_(options.json),
-      raw_(raw),
-      terminal_(file_.is_terminal()),
-      kept_(select_columns(options.keep, inputs, "keep")) {
+PredictedRows output_columns(const Model& model, const Names& inputs, const Names& keep) {
+  PredictedRows result;
+  const bool keeps_all = keep == Names("all") && std::ranges::count(inputs, "all") == 0;
+  result.kept =
+      keeps_all ? std::vector<std::size_t>(inputs.size()) : select_columns(keep, inputs, "keep");
+  if (keeps_all) std::iota(result.kept.begin(), result.kept.end(), 0);
   const Names own = output_names(model);
-  Names names;
-  for (const std::size_t c : kept_)
-    names.push_back((std::count(own.begin(), own.end(), inputs[c]) > 0 ? "input_" : "") +
-                    inputs[c]);
-  append(names, own);
+  for (const std::size_t c : result.kept)
+    result.names.push_back((std::ranges::count(own, inputs[c]) > 0 ? "input_" : "") + inputs[c]);
+  append(result.names, own);
+  return result;
+}
+
+void PredictionWriter::begin(const Names& names) {
   for (const std::string& name : names) {
     const std::string separator = openings_.empty() ? "" : ",";
     openings_.push_back(json_ ? separator + cell(name) + ':' : separator);
     if (!json_) text_ += separator + cell(name);
   }
   text_ += json_ ? '[' : '\n';
+}
+
+PredictionWriter::PredictionWriter(const Model& model, const std::filesystem::path& output,
+                                   const PredictOptions& options, bool raw)
+    : file_(output), json_(options.json), raw_(raw), terminal_(file_.is_terminal()) {
   for (std::size_t t = 0; t < model.targets().size(); ++t) {
     auto& cells = labels_.emplace_back();
     for (const std::string& label : model.labels(t)) cells.push_back(cell(label));
@@ -74,11 +80,13 @@ void PredictionWriter::add(double number) {
   add({digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number)});
 }
 
-void PredictionWriter::write(const Predictions& predictions, const std::vector<std::string>& kept) {
+void PredictionWriter::write(const PredictedRows& rows) {
+  const auto& [names, kept, cells, predictions] = rows;
+  if (openings_.empty()) begin(names);
   for (std::size_t row = 0; row < predictions.rows; ++row, ++rows_) {
     column_ = 0;
     if (json_) text_ += rows_ == 0 ? "\n{" : ",\n{";
-    for (std::size_t k = 0; k < kept_.size(); ++k) add(cell(kept[row * kept_.size() + k]));
+    for (std::size_t k = 0; k < kept.size(); ++k) add(cell(cells[row * kept.size() + k]));
     for (std::size_t t = 0; t < predictions.targets; ++t) {
       if (labels_[t].empty()) {
         add(predictions.value(row, t));

@@ -9,19 +9,20 @@
 
 namespace saltus {
 
+/// With the output's columns for a source with these `inputs`, but no rows.
+PredictedRows output_columns(const Model& model, const Names& inputs, const Names& keep);
+
 class PredictionWriter {
  public:
   /// With `raw`, cells that a spreadsheet would run are left as they are.
-  PredictionWriter(const Model& model, const Names& inputs, const std::filesystem::path& output,
+  PredictionWriter(const Model& model, const std::filesystem::path& output,
                    const PredictOptions& options, bool raw);
 
-  /// The positions of the input columns to copy.
-  const std::vector<std::size_t>& kept() const { return kept_; }
-  /// `kept` is as in Chunk.
-  void write(const Predictions& predictions, const std::vector<std::string>& kept);
+  void write(const PredictedRows& rows);
   void finish();
 
  private:
+  void begin(const Names& names);
   std::string cell(std::string_view text) const;
   void add(std::string_view cell);
   void add(double number);
@@ -30,7 +31,6 @@ class PredictionWriter {
   bool json_;
   bool raw_;
   bool terminal_;
-  std::vector<std::size_t> kept_;
   std::vector<std::vector<std::string>> labels_;  // as cells
   std::vector<std::string> openings_;             // what comes before each column's cell
   std::size_t column_ = 0;

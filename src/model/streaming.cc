@@ -19,7 +19,7 @@ void for_each_chunk(const ModelData& model, Source& source, std::span<const std:
   const std::size_t most = std::clamp<std::size_t>(
       kCells / (model.encoder.features.size() + model.target.outputs()), 64, 16384);
   for (std::size_t rows = most; rows == most;) {
-    const Chunk chunk = source.next(most, keep);
+    Chunk chunk = source.next(most, keep);
     work(chunk);
     rows = chunk.table.rows;
   }
@@ -73,16 +73,28 @@ std::vector<std::string> Model::predict_file(const std::filesystem::path& input,
 
 std::vector<std::string> Model::predict_file(Source& input, const std::filesystem::path& output,
                                              const PredictOptions& options, bool raw) const {
+  PredictionWriter writer(*this, output, options, raw);
+  auto warnings = predict_rows(
+      input, [&](const PredictedRows& rows) { writer.write(rows); }, options);
+  writer.finish();
+  return warnings;
+}
+
+std::vector<std::string> Model::predict_rows(Source& input,
+                                             const std::function<void(const PredictedRows&)>& use,
+                                             const PredictOptions& options, bool with_cells) const {
   const ModelData& model = *data_;
   threshold_for(model, options);  // a wrong call fails before any output
-  const Names names = input.start(&model.schema, Source::Purpose::prediction);
-  PredictionWriter writer(*this, names, output, options, raw);
+  PredictedRows rows =
+      output_columns(*this, input.start(&model.schema, Source::Purpose::prediction), options.keep);
   InputWarnings warnings(model.schema);
-  for_each_chunk(model, input, writer.kept(), [&](const Chunk& chunk) {
-    Binding binding(model.schema, chunk.table);
-    writer.write(predict_bound(model, binding, options, warnings), chunk.kept);
-  });
-  writer.finish();
+  for_each_chunk(model, input, std::span(rows.kept).first(with_cells ? rows.kept.size() : 0),
+                 [&](Chunk& chunk) {
+                   Binding binding(model.schema, chunk.table);
+                   rows.predictions = predict_bound(model, binding, options, warnings);
+                   rows.cells = std::move(chunk.kept);
+                   use(rows);
+                 });
   return warnings.texts(model.schema);
 }
 

@@ -55,7 +55,8 @@ std::vector<Probe> adapt(Problem& problem, const Table& table, const TrainOption
   const bool is_asked = !problem.texts.empty();
   const bool can_judge =
       problem.model.summary.rows >= kLeastRowsToAdapt && !problem.folds[0].validation.empty();
-  const bool adapts_length = can_judge && chooses_length(given, settings);
+  const bool adapts_length =
+      can_judge && chooses_length(given, settings) && problem.others == nullptr;
   if (!is_asked && !adapts_length && !(can_judge && settings.derive)) return {};
   std::optional<Probe> brief = probe(problem, kShort, given, runner, deadline);
   if (!brief) return {};

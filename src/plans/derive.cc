@@ -5,61 +5,36 @@
 #include "base/text.h"
 #include "features/interactions.h"
 #include "features/kinds.h"
+#include "plans/tally.h"
 #include "table/columns.h"
 #include "train/recipes.h"
 
 namespace saltus {
 namespace {
 
-constexpr std::size_t kMostSignals = 6;
 constexpr std::size_t kMostResidualRows = 50'000;
 constexpr std::size_t kMostTexts = 16;
 constexpr std::size_t kMostCodes = 32;
-constexpr float kMostDeviations = 4;
-
-// The target of one of the network's outputs, standardised. One that is missing counts as the mean.
-struct Signal {
-  Signal(const Problem& problem, std::size_t which) : output(which) {
-    std::vector<double> known;
-    for (const std::uint32_t row : thinned(problem.splitting.rows, kMostResidualRows)) {
-      if (const float value = target(problem, row); !std::isnan(value)) known.push_back(value);
-    }
-    moments = moments_of(known);
-  }
-
-  float target(const Problem& problem, std::size_t row) const {
-    const Target& plan = problem.model.target;
-    if (plan.task != Task::multiclass) return problem.data.targets[row * plan.outputs() + output];
-    return problem.data.targets[row] == static_cast<float>(output) ? 1 : 0;
-  }
-  float scaled(double gap) const {
-    const auto z = static_cast<float>(gap / moments.deviation);
-    return std::isfinite(z) ? std::clamp(z, -kMostDeviations, kMostDeviations) : 0;
-  }
-
-  std::size_t output;
-  Moments moments;
-};
-
-void centre(std::vector<float>& values, std::size_t width, RowSpan rows) {
+// Takes each column's mean on the rows from it, and returns the means.
+std::vector<float> centre(std::vector<float>& values, std::size_t width, RowSpan rows) {
+  std::vector<float> means(width);
   for (std::size_t s = 0; s < width; ++s) {
     double total = 0;
     for (const std::uint32_t row : rows) total += values[row * width + s];
-    for (const std::uint32_t row : rows)
-      values[row * width + s] -= static_cast<float>(total / static_cast<double>(rows.size()));
+    means[s] = static_cast<float>(total / static_cast<double>(rows.size()));
+    for (const std::uint32_t row : rows) values[row * width + s] -= means[s];
   }
+  return means;
 }
 
 class Deriver {
  public:
   Deriver(const Problem& base, const Table& table, Workers& workers)
       : base_(base), table_(table), workers_(workers), model_(base.model) {
-    for (std::size_t o = 0; o < std::min<std::size_t>(model_.target.outputs(), 100); ++o)
-      signals_.emplace_back(base, o);
-    std::ranges::stable_sort(signals_, std::greater(),
-                             [](const Signal& s) { return s.moments.deviation; });
-    if (signals_.size() > kMostSignals)
-      signals_.erase(signals_.begin() + kMostSignals, signals_.end());
+    for (const auto& feature : model_.encoder.features) {
+      const std::size_t c = feature->columns[0];
+      if (c < table.columns.size() && !model_.schema.columns[c].is_text) inputs_.push_back(c);
+    }
     for (const Fold& fold :
          std::span(base.folds).first(model_.settings.has_folds() ? base.folds.size() : 1)) {
       std::ranges::copy_if(fold.validation, std::back_inserter(views_.emplace_back()),
@@ -71,6 +46,7 @@ class Deriver {
   std::optional<Problem> run(const TrainOptions& given, std::span<const Trained> networks) {
     const CrossFit cross = cross_fit();
     const Residuals residuals = residuals_of(networks);
+    tallies_ = tally_others(base_, table_, inputs_, signals_, centres_, given);
     Features features = with_rare_categories();
     add_columns(cross, residuals);
     add_texts(cross, residuals);
@@ -96,7 +72,11 @@ class Deriver {
     return base_.data.weights.empty() || base_.data.weights[row] > 0;
   }
 
-  CrossFit cross_fit() const {
+  float target(const Signal& signal, std::size_t row) const {
+    return signal.target(model_.target, base_.data.targets, row);
+  }
+
+  CrossFit cross_fit() {
     constexpr std::size_t kFolds = CrossFit::kInnerFolds;
     const RowList& rows = base_.splitting.rows;
     std::vector<int> inner(table_.rows, CrossFit::kUnused);
@@ -115,9 +95,9 @@ class Deriver {
     for (const std::uint32_t row : rows) {
       if (!is_used(row)) inner[row] = CrossFit::kUnused;
       for (std::size_t at = row * signals_.size(); const Signal& s : signals_)
-        values[at++] = s.scaled(s.target(base_, row) - s.moments.mean);
+        values[at++] = s.scaled(target(s, row) - s.moments.mean);
     }
-    centre(values, signals_.size(), rows);
+    centres_ = centre(values, signals_.size(), rows);
     return {inner, views_, std::move(values)};
   }
 
@@ -145,8 +125,7 @@ class Deriver {
         if (!is_used(rows[r])) continue;
         all.rows.push_back(rows[r]);
         for (const Signal& s : signals_)
-          all.values.push_back(
-              s.scaled(s.target(base_, rows[r]) - predicted[r * outputs + s.output]));
+          all.values.push_back(s.scaled(target(s, rows[r]) - predicted[r * outputs + s.output]));
       }
     }
     const RowList some = some_of(all_rows(all.rows.size()), kMostResidualRows);
@@ -159,12 +138,11 @@ class Deriver {
     Features features = model_.encoder.features;
     for (auto& feature : features) {
       const std::size_t c = feature->columns[0];
-      if (c >= table_.columns.size() || model_.schema.columns[c].is_text) continue;
-      inputs_.push_back(c);
-      if (feature->kind() != kCategoryKind.name) continue;
+      if (c >= table_.columns.size() || feature->kind() != kCategoryKind.name) continue;
+      const Names elsewhere = tallies_.contains(c) ? tallies_.at(c).repeated() : Names();
       const ColumnSample sample(table_, table_.columns[c], base_.encoded_rows());
-      const auto wider =
-          kCategoryKind.fit({c, table_.columns[c], sample, settings_, model_.schema.columns[c]});
+      const auto wider = kCategoryKind.fit(
+          {c, table_.columns[c], sample, settings_, model_.schema.columns[c], elsewhere});
       wider->columns = {c};
       feature = wider;
     }
@@ -195,7 +173,11 @@ class Deriver {
     derived_.resize(found.size());
     workers_.for_each(found.size(), [&](std::size_t i, std::size_t /*part*/) {
       const auto& [own, sign] = found[i];
-      derived_[i] = sign == 0 ? fit_group(all, own, cross)
+      const bool has_tally = own.size() == 1 && tallies_.contains(own[0]);
+      const auto tally = has_tally
+                             ? tallies_.at(own[0]).by_code(model_.schema.columns[own[0]].categories)
+                             : std::vector<float>();
+      derived_[i] = sign == 0 ? fit_group(all, own, cross, tally)
                               : fit_arithmetic(all, own, sign, base_.encoded_rows(), settings_);
     });
   }
@@ -245,7 +227,13 @@ class Deriver {
     const auto width_of = [&](const Derived& one) {
       return one.inputs.size() / views_.size() / table_.rows;
     };
-    for (const Derived& one : derived_) views.width += width_of(one);
+    for (std::size_t f = encoder.features.size() - derived_.size(); Derived & one : derived_) {
+      views.width += width_of(one);
+      if (!one.other_inputs.empty())
+        problem.other_inputs.push_back({one.feature->columns[0], encoder.starts[f].direct,
+                                        width_of(one), std::move(one.other_inputs)});
+      ++f;
+    }
     views.first = encoder.starts[0].ranks - views.width;
     views.values.resize(views_.size() * data.rows * views.width);
     for (std::size_t i = 0; i < views_.size() * data.rows && views.width > 0; ++i) {
@@ -270,7 +258,9 @@ class Deriver {
   ModelData model_;
   FeatureSettings settings_{model_.settings.scaling,
                             knots_for(model_.settings, model_.summary.rows), false, true};
-  std::vector<Signal> signals_;
+  std::vector<Signal> signals_ = signals_of(base_);
+  std::vector<float> centres_;  // of the signals
+  std::map<std::size_t, Tally> tallies_;
   std::vector<RowList> views_;
   ColumnList inputs_;
   std::vector<Derived> derived_;

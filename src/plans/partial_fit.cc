@@ -6,7 +6,7 @@
 
 #include "base/fail.h"
 #include "plans/problem.h"
-#include "saltus/train.h"
+#include "plans/sampling.h"
 #include "table/columns.h"
 #include "table/lookup.h"
 
@@ -19,7 +19,7 @@ constexpr std::size_t kMostKeptCells = 4'000'000;
 
 using Chunks = std::vector<std::shared_ptr<const Table>>;
 
-Settings settings_of(const ModelData& model, std::size_t network) {
+Settings settings_of(const ModelData& model, std::size_t network, int epochs) {
   Settings settings = model.settings;
   if (model.search) {
     const std::vector<Winner>& winners = model.search->winners;
@@ -30,16 +30,18 @@ Settings settings_of(const ModelData& model, std::size_t network) {
   // A falling schedule's rate is its peak, which would undo what the model has learned.
   if (settings.schedule != Schedule::constant) settings.learning_rate /= 10;
   settings.schedule = Schedule::constant;
-  settings.epochs = 1;
+  settings.epochs = epochs;
   return settings;
 }
 
-void train_epoch(ModelData& model, const Table& chunk, Runner& runner) {
-  Dataset data;
-  const RowList rows = data.append(model, chunk, model.weighting, runner.workers());
-  for (std::size_t i = 0; i < data.labels.size(); ++i) {
-    if (data.labels[i] < 0) model.target.columns[i % model.target.columns.size()].floor.reset();
+void lift_floors(Target& target, const Labels& labels) {
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (labels[i] < 0) target.columns[i % target.columns.size()].floor.reset();
   }
+}
+
+void train_networks(ModelData& model, const Dataset& data, const RowList& rows,
+                    const RowStore* more, int epochs, Runner& runner) {
   std::vector<LearnerState<float>>& optimizers = model.continuation.optimizers;
   optimizers.resize(model.networks.size());
   const std::array folds{Fold{rows, {}}};
@@ -47,8 +49,8 @@ void train_epoch(ModelData& model, const Table& chunk, Runner& runner) {
   for (std::size_t n = 0; n < model.networks.size(); ++n) {
     optimizers[n].parameters = std::move(model.networks[n].parameters);
     const std::uint64_t variant = optimizers[n].steps * model.networks.size() + n;
-    fits.push_back({n, settings_of(model, n), model.networks[n].shape, &data, folds, INFINITY,
-                    variant, false, true, std::move(optimizers[n])});
+    fits.push_back({n, settings_of(model, n, epochs), model.networks[n].shape, &data, folds,
+                    INFINITY, variant, false, true, std::move(optimizers[n]), more});
   }
   for (FitState& result : runner.run(fits)) {
     check_finite(fits[result.id], result);
@@ -56,8 +58,15 @@ void train_epoch(ModelData& model, const Table& chunk, Runner& runner) {
     model.networks[result.id].parameters = std::exchange(optimizers[result.id].parameters, {});
     model.summary.history = result.history;
   }
-  model.summary.best_epoch = ++model.summary.epochs;
+  model.summary.best_epoch = model.summary.epochs += epochs;
   model.record = {};
+}
+
+void train_epoch(ModelData& model, const Table& chunk, Runner& runner) {
+  Dataset data;
+  const RowList rows = data.append(model, chunk, model.weighting, runner.workers());
+  lift_floors(model.target, data.labels);
+  train_networks(model, data, rows, nullptr, 1, runner);
 }
 
 bool is_blank(const Table& table, const Column& column) {
@@ -124,12 +133,21 @@ Table joined(const ModelData& model, const Chunks& chunks) {
                        .reading = schema.reading}};
   for (const SchemaColumn& column : schema.columns)
     all.columns.push_back({.name = column.name, .kind = column.kind, .format = column.format});
+  std::vector<std::vector<Column>> pieces(all.columns.size());
   for (const auto& chunk : chunks) {
     Binding binding(schema, *chunk);
-    for (std::size_t c = 0; c < all.columns.size(); ++c) {
-      if (all.columns[c].kind != Kind::ignored) append_rows(all.columns[c], binding.column(c));
+    for (std::size_t c = 0; c < pieces.size(); ++c) {
+      if (all.columns[c].kind != Kind::ignored) pieces[c].push_back(binding.column(c));
     }
     all.rows += chunk->rows;
+  }
+  for (std::size_t c = 0; c < pieces.size(); ++c) {
+    if (pieces[c].empty()) continue;
+    Column whole = concatenated(std::move(pieces[c]));
+    Column& column = all.columns[c];
+    std::tie(column.numbers, column.codes, column.categories) =
+        std::tie(whole.numbers, whole.codes, whole.categories);
+    if (column.kind != Kind::category) column.codes = {};
   }
   return all;
 }
@@ -202,14 +220,66 @@ void adapt_without_restart(ModelData& model, const Table& chunk) {
   }
 }
 
+TrainOptions run_options(const TrainOptions& options) {
+  return {.threads = options.threads, .device = options.device, .interrupted = options.interrupted};
+}
+
+// The model, with those of the options that may change as training goes on.
+ModelData to_continue(const Model& model, const TrainOptions& options) {
+  check_ranges(options);
+  ModelData next = model.data();
+  next.settings = overlay(next.settings, {.sample_weight = options.sample_weight,
+                                          .learning_rate = options.learning_rate});
+  next.settings.device = options.device;
+  if (options.learning_rate) next.given.learning_rate = options.learning_rate;
+  return next;
+}
+
+void refuse_fixed_options(const Model& model, TrainOptions options) {
+  options.sample_weight = "";
+  options.learning_rate = options.epochs = std::nullopt;
+  if (options.target == model.targets()) options.target = {};
+  visit_model_options(options, [](const char* name, const auto& field, const char* /*help*/) {
+    if (field != std::decay_t<decltype(field)>())
+      misuse("{} cannot be given to a model that goes on training. Leave it out, or train anew.",
+             option(name));
+  });
+}
+
 }  // namespace
+
+Model continue_training(const Model& model, Source& source, const TrainOptions& options) {
+  constexpr double kSteps = 200;  // that the epochs give by default, if there are few rows
+  constexpr double kMostEpochs = 30;
+  refuse_fixed_options(model, options);
+  TrainOptions run = run_options(options);
+  std::tie(run.on_epoch, run.on_progress) = std::tie(options.on_epoch, options.on_progress);
+  Runner runner(run);
+  ModelData next = to_continue(model, options);
+  next.continuation.chunks.clear();
+
+  OtherRows all{whole_table(source)};
+  all.read(only_targets_and({}, next.schema),
+           [&](Binding& chunk, RowSpan /*rows*/, std::size_t /*first*/) {
+             const Labels labels = read_labels(next.target, chunk);
+             all.with_target += labelled_rows(next.target, labels).size();
+             lift_floors(next.target, labels);
+           });
+  if (all.with_target == 0) fail("the table has no row with a target.");
+  const auto store = store_rows(all, next, {}, options, runner);
+  const double batches = static_cast<double>(all.with_target) / next.settings.batch_size;
+  const auto usual = static_cast<int>(std::min(std::ceil(kSteps / batches), kMostEpochs));
+  next.summary = {.rows = all.with_target, .rows_without_target = all.count() - all.with_target};
+  train_networks(next, {}, {}, store.get(), options.epochs.value_or(usual), runner);
+  next.summary.seconds = runner.seconds();
+  return Model(std::move(next));
+}
 
 Model partial_fit(const Table& chunk, const TrainOptions& options, const Names& classes) {
   if (options.recipe == Recipe::best)
     misuse("partial_fit trains one network, so it cannot search. Use another {}.",
            option("recipe"));
-  const TrainOptions run{
-      .threads = options.threads, .device = options.device, .interrupted = options.interrupted};
+  const TrainOptions run = run_options(options);
   Runner runner(run);
   TrainOptions given = options;
   given.validation_table = nullptr;
@@ -220,15 +290,9 @@ Model partial_fit(const Table& chunk, const TrainOptions& options, const Names& 
 }
 
 Model partial_fit(const Model& model, const Table& chunk, const TrainOptions& options) {
-  check_ranges(options);
-  const TrainOptions run{
-      .threads = options.threads, .device = options.device, .interrupted = options.interrupted};
+  ModelData next = to_continue(model, options);
+  const TrainOptions run = run_options(options);
   Runner runner(run);
-  ModelData next = model.data();
-  next.settings = overlay(next.settings, {.sample_weight = options.sample_weight,
-                                          .learning_rate = options.learning_rate});
-  next.settings.device = options.device;
-  if (options.learning_rate) next.given.learning_rate = options.learning_rate;
   const bool may_restart = !next.continuation.chunks.empty();
   if (!(may_restart && keep_if_unsettled(next, chunk) && restart(next, runner))) {
     adapt_without_restart(next, chunk);

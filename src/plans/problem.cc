@@ -87,35 +87,56 @@ std::optional<Table> with_unit_columns(const Table& table, std::vector<std::size
 
 }  // namespace
 
-Problem::Problem(const Table& read, const TrainOptions& given, Workers& workers,
-                 const std::optional<Names>& declared) {
-  std::vector<std::size_t> parents;
-  const std::optional<Table> wider = with_unit_columns(read, parents);
-  const Table& table = wider ? *wider : read;
-  TrainOptions options = given;
-  if (wider && options.target.empty() && !read.origin.has_header)
-    options.target = read.columns.back().name;
-  Roles roles(table, options, declared.value_or(Names()));
-  for (std::size_t p = 0; p < parents.size(); ++p)
-    roles.schema.columns[read.columns.size() + p].unit_of = parents[p];
+// Chooses the folds, and any final folds.
+void Problem::split(const Table& table, const TrainOptions& given, Roles& roles,
+                    bool is_first_chunk) {
   const Settings& settings = roles.settings;
   Summary& summary = model.summary;
-  summary = {.task_guessed = !given.task,
-             .rows = roles.rows.size(),
-             .rows_without_target = table.rows - roles.rows.size(),
-             .warnings = table.warnings};
   // With no rows held out, some are still needed to choose the length by.
-  const bool needs_length = settings.validation == 0 && !declared &&
+  const bool needs_length = settings.validation == 0 && !is_first_chunk &&
                             given.validation_table == nullptr && has_open_length(given, settings) &&
                             summary.rows >= kLeastRowsToAdapt;
   if (needs_length) roles.settings.validation = 0.2;
   splitting = roles.splitting(table, Stream::split);
   folds = choose_folds(table, given, roles, splitting, summary.warnings);
   const bool is_series = roles.time && settings.validation > 0;
-  if (needs_length || is_series) {
+  // A search judges its trials on the sample alone. So must any split that keeps rows apart from
+  // their like, as those are among the other rows too.
+  const bool keeps_apart = settings.split != Split::stratified || roles.copies > 0;
+  const bool judges_sample = others != nullptr && !folds[0].validation.empty() && keeps_apart;
+  if (others != nullptr && has_open_length(given, settings))
+    sample_stretch =
+        std::sqrt(static_cast<double>(summary.rows) / static_cast<double>(roles.rows.size()));
+  if (needs_length || is_series || judges_sample ||
+      (others != nullptr && given.recipe == Recipe::best)) {
     for (std::size_t m = 0; m < folds.size(); ++m) final_folds.push_back({roles.rows, {}, m});
     folds.resize(std::min<std::size_t>(folds.size(), 2));
   }
+  for (std::size_t m = 0; m < folds.size(); ++m) folds[m].member = m;
+  if (!folds[0].validation.empty()) summary.copies = roles.copies;
+}
+
+Problem::Problem(const Table& read, const TrainOptions& given, Workers& workers,
+                 const std::optional<Names>& declared, const OtherRows* rest) {
+  const std::size_t more = rest != nullptr ? rest->with_target : 0;
+  others = more > 0 ? rest : nullptr;
+  std::vector<std::size_t> parents;
+  const std::optional<Table> wider = with_unit_columns(read, parents);
+  const Table& table = wider ? *wider : read;
+  TrainOptions options = given;
+  if (wider && options.target.empty() && !read.origin.has_header)
+    options.target = read.columns.back().name;
+  Roles roles(table, options, declared.value_or(Names()), {more});
+  for (std::size_t p = 0; p < parents.size(); ++p)
+    roles.schema.columns[read.columns.size() + p].unit_of = parents[p];
+  const Settings& settings = roles.settings;
+  Summary& summary = model.summary;
+  summary = {.task_guessed = !given.task,
+             .rows = roles.rows.size() + more,
+             .rows_without_target = (rest != nullptr ? rest->whole.extent.rows : table.rows) -
+                                    roles.rows.size() - more,
+             .warnings = table.warnings};
+  split(table, given, roles, declared.has_value());
   candidates = roles.candidates;
   texts = select_columns(settings.text, names_in(read.columns), "text");
   for (const std::size_t c : texts) {
@@ -123,9 +144,6 @@ Problem::Problem(const Table& read, const TrainOptions& given, Workers& workers,
       misuse("{} names {}, which is not an input that holds text.", option("text"),
              quote(table.columns[c].name));
   }
-  for (std::size_t m = 0; m < folds.size(); ++m) folds[m].member = m;
-  if (!folds[0].validation.empty()) summary.copies = roles.copies;
-
   model.settings = settings;
   const RowList& training = encoded_rows();
   const bool keep_constant = !given.weights.empty() || declared.has_value();
@@ -157,18 +175,24 @@ void Problem::load(const Table& table, const TrainOptions& given, Workers& worke
   for (Fold& fold : folds) fold.validation = rows;
 }
 
-Fit Problem::refit(Fit judged, const Progress& progress, double deadline) const {
-  if (judged.selects_epoch) judged.settings.epochs = progress.kept_epoch;
-  judged.folds = final_folds;
-  judged.logit_factor = progress.logit_factor;
-  judged.deadline = deadline;
-  return judged;
+Fit Problem::final_fit(Fit fit, const Settings& settings, const Progress& judged,
+                       double deadline) const {
+  fit.settings = settings;
+  fit.more = store.get();
+  fit.deadline = deadline;
+  if (final_folds.empty()) return fit;
+  if (fit.selects_epoch)
+    fit.settings.epochs = static_cast<int>(std::ceil(judged.kept_epoch / sample_stretch));
+  fit.folds = final_folds;
+  fit.logit_factor = judged.logit_factor;
+  return fit;
 }
 
 Fit Problem::fit(const Settings& settings, const TrainOptions& given, double deadline) const {
   Fit result{0, settings, shape_for(model, settings), &data, folds, deadline};
   // A refit has no rows to choose an epoch by, so it needs a length that a whole run was judged at.
   result.selects_epoch = final_folds.empty() || !chooses_length(given, settings);
+  result.settings.epochs = static_cast<int>(std::ceil(settings.epochs * sample_stretch));
   result.ends_on_turning = has_open_length(given, settings);
   if (!settings.derive) result.muted = model.encoder.derived_inputs(model.schema);
   if (!given.weights.empty())

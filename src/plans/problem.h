@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "plans/other_rows.h"
 #include "plans/roles.h"
 #include "train/runner.h"
 
@@ -20,6 +21,9 @@ struct ProblemLayout {
   Splitting splitting;                  // by which the folds were made
   std::vector<std::size_t> texts;       // the columns that the user calls text
   std::vector<std::size_t> candidates;  // as in Roles
+  const OtherRows* others = nullptr;    // if the table is a sample
+  double sample_stretch = 1;            // a fit on the sample alone gets so many times the epochs
+  std::vector<OtherInputs> other_inputs;
 };
 
 struct Problem : ProblemLayout {
@@ -27,7 +31,7 @@ struct Problem : ProblemLayout {
   /// Chooses the folds and fits the encoder, but encodes no rows yet. With `declared` classes, even
   /// none, the table is only the first of several chunks.
   Problem(const Table& read, const TrainOptions& given, Workers& workers,
-          const std::optional<Names>& declared = std::nullopt);
+          const std::optional<Names>& declared = std::nullopt, const OtherRows* rest = nullptr);
 
   /// Encodes the table's rows, and then any validation table's.
   void load(const Table& table, const TrainOptions& given, Workers& workers);
@@ -35,8 +39,9 @@ struct Problem : ProblemLayout {
   /// A fit on all the folds, from the user's starting weights if there are any.
   Fit fit(const Settings& settings, const TrainOptions& given, double deadline) const;
 
-  /// The fit again on the final folds, with the length and calibration that its result found.
-  Fit refit(Fit judged, const Progress& progress, double deadline) const;
+  /// A fit of these settings, as the model's own members do it: on all the rows, and on any final
+  /// folds, with the length and calibration that it found when it was `judged`.
+  Fit final_fit(Fit fit, const Settings& settings, const Progress& judged, double deadline) const;
 
   /// The rows that the encoder is fitted on: those that most of the model's members train on.
   const RowList& encoded_rows() const {
@@ -44,6 +49,10 @@ struct Problem : ProblemLayout {
   }
 
   Dataset data;
+  std::shared_ptr<const RowStore> store;  // the other rows, for the model's own members
+
+ private:
+  void split(const Table& table, const TrainOptions& given, Roles& roles, bool is_first_chunk);
 };
 
 /// Whether the user has left the length of training to the recipe.

@@ -79,14 +79,14 @@ std::optional<std::size_t> time_column(const Table& table, const TrainOptions& g
 
 }  // namespace
 
-Roles::Roles(const Table& table, const TrainOptions& given, const Names& classes)
+Roles::Roles(const Table& table, const TrainOptions& given, const Names& classes, Sampled sampled)
     : schema(schema_of(table)), group(one_column(table, given.group, "group")) {
   check_ranges(given);
   check_table(table);
   const std::vector<std::size_t> targets = target_columns(table, given);
   const auto weight = one_column(table, given.sample_weight, "sample_weight");
   if (table.rows == 0) fail("{} has a header, but no rows.", table.origin.name);
-  target = plan_target(table, targets, given, classes);
+  target = plan_target(table, targets, given, classes, sampled.may_lack_classes);
   for (std::size_t c = 0; c < table.columns.size(); ++c) {
     SchemaColumn& column = schema.columns[c];
     column.is_target = std::count(targets.begin(), targets.end(), c) > 0;
@@ -110,7 +110,7 @@ Roles::Roles(const Table& table, const TrainOptions& given, const Names& classes
     std::ranges::stable_sort(rows, {},
                              [&](std::size_t row) { return std::fmax(times[row], -INFINITY); });
   }
-  settings = resolve(options, {rows.size(), target.task});
+  settings = resolve(options, {rows.size() + sampled.other_rows, target.task});
   for (std::size_t t = 0;
        t < targets.size() && !target.has_classes() && settings.recipe != Recipe::plain; ++t) {
     const auto is_negative = [&](std::size_t row) { return labels[row * targets.size() + t] < 0; };

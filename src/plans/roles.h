@@ -9,13 +9,20 @@
 
 namespace saltus {
 
+/// What is known of the whole, if a table is only a sample.
+struct Sampled {
+  std::size_t other_rows = 0;  // with a target
+  bool may_lack_classes = false;
+};
+
 struct Roles {
   /// `classes` are labels that the table may lack.
-  Roles(const Table& table, const TrainOptions& given, const Names& classes = {});
+  Roles(const Table& table, const TrainOptions& given, const Names& classes = {},
+        Sampled sampled = {});
 
   /// It also counts the rows that are copies.
   Splitting splitting(const Table& table, Stream stream);
-  /// Some rows of a column of row numbers no longer look like one. So before a table is sampled,
+  /// Some rows of a column of row numbers no longer look like one. So before a table is split,
   /// this marks such columns as ignored.
   Table without_identifiers(Table table) const;
 

@@ -178,8 +178,8 @@ std::vector<FitState> refit(const Problem& problem, const Trials& picks, const T
                             Runner& runner, double deadline) {
   std::vector<Fit> fits;
   for (std::size_t p = 0; p < picks.size() && !problem.final_folds.empty(); ++p) {
-    fits.push_back(problem.refit(trial_fit(problem, *picks[p], given, deadline),
-                                 picks[p]->fits[0].progress, deadline));
+    fits.push_back(problem.final_fit(trial_fit(problem, *picks[p], given, deadline),
+                                     picks[p]->settings, picks[p]->fits[0].progress, deadline));
     fits[p].id = p;
     if (picks.size() > 1) fits[p].folds = fits[p].folds.first(problem.folds.size());
   }
@@ -193,7 +193,7 @@ std::vector<FitState> refit(const Problem& problem, const Trials& picks, const T
 Model search(Problem& problem, const TrainOptions& given, Runner& runner, double deadline) {
   ModelData& model = problem.model;
   const std::size_t fits_before = runner.fits_done();
-  const double share = problem.final_folds.empty() ? 1 : 0.6;  // the rest is for the refits
+  const double share = problem.final_folds.empty() ? 1 : 0.7;  // the rest is for the refits
   SuccessiveHalving halving(problem, given, runner,
                             runner.seconds() + share * (deadline - runner.seconds()));
   const Trials finalists = halving.run();

@@ -54,17 +54,20 @@ Trials Selection::pick(Trials trials) const {
   constexpr std::size_t kMostPicks = 6;
   constexpr std::size_t kLeastRowsToTrust = 2000;
   constexpr double kClearGain = 0.95;
+  constexpr double kSeriesGain = 0.9;
   std::size_t rows = 0;
   for (const Dataset& fold : held_out_) rows += fold.rows;
   if (!problem_.model.settings.has_folds()) rows = held_out_[0].rows;  // the members share them
   // A tie on the held-out rows goes to the larger ensemble, which is the safer on new rows.
-  const double slack = 1 + 0.2 / std::sqrt(static_cast<double>(rows));
+  // But a series is judged on one period alone, which a trial can suit by luck.
+  const bool is_series = !problem_.model.settings.time.empty();
+  const double slack = is_series ? kSeriesGain : 1 + 0.2 / std::sqrt(static_cast<double>(rows));
   Trials picks;
   // The best of many trials is partly lucky, so the standard networks stay unless many rows show
   // them to be clearly worse.
   const auto standard = std::ranges::find_if(trials, &Trial::is_standard);
-  if (standard != trials.end() &&
-      (rows < kLeastRowsToTrust || *trials[0]->loss > kClearGain * *(*standard)->loss)) {
+  if (standard != trials.end() && (is_series || rows < kLeastRowsToTrust ||
+                                   *trials[0]->loss > kClearGain * *(*standard)->loss)) {
     picks.push_back(*standard);
     trials.erase(standard);
   }

@@ -4,29 +4,19 @@
 #include "base/fail.h"
 #include "plans/adapt.h"
 #include "plans/copies.h"
+#include "plans/sampling.h"
 #include "plans/search.h"
 #include "table/columns.h"
 
 namespace saltus {
 namespace {
 
-// Under a time limit, the work round the training is bounded by these, for each thread and second.
-// They keep preparation to about a sixth of the time, and each scoring to about a hundredth.
-constexpr double kCellsPrepared = 4e6;
-constexpr double kScoringWork = 4e8;  // rows × parameters
+// Under a time limit, this keeps each scoring to about a hundredth of the time.
+constexpr double kScoringWork = 4e8;  // rows × parameters, for each thread and second
 
-Table sample_of(const Table& table, const TrainOptions& given, double rows) {
-  RowList some;
-  Random random(given.seed);
-  const double gap = static_cast<double>(table.rows) / rows;
-  for (double start = 0; start + gap <= static_cast<double>(table.rows); start += gap) {
-    const auto first = static_cast<std::uint32_t>(start);
-    some.push_back(first + random.below(static_cast<std::uint32_t>(start + gap) - first));
-  }
-  Table sample = take_rows(Roles(table, given).without_identifiers(table), some);
-  sample.warnings.push_back(fmt::format("the time limit allows only a random {} of the {}.",
-                                        grouped(sample.rows), counted(table.rows, "row")));
-  return sample;
+// A run with a checkpoint keeps all its rows, as it is to go on later.
+double seconds_to_plan_for(const TrainOptions& given, double seconds) {
+  return given.checkpoint.empty() && given.resume.empty() ? seconds : INFINITY;
 }
 
 struct Prepared {
@@ -35,23 +25,22 @@ struct Prepared {
   FitState judged{};  // on the folds, if the model's own members have other ones
 
   Fit main_fit(const TrainOptions& given, double deadline) const {
-    const Fit fit = problem.fit(problem.model.settings, given, deadline);
-    return judged.members.empty() ? fit : problem.refit(fit, judged.progress, deadline);
+    const Settings& settings = problem.model.settings;
+    return problem.final_fit(problem.fit(settings, given, deadline), settings, judged.progress,
+                             deadline);
   }
 };
 
-Prepared prepare(const Table& whole, const TrainOptions& given, double seconds, Runner& runner) {
+Prepared prepare(const Table& whole, const OtherRows* others, const TrainOptions& given,
+                 double seconds, Runner& runner) {
   const double deadline = runner.seconds() + seconds;
   Workers& workers = runner.workers();
   const double budget = seconds * static_cast<double>(workers.threads());
-  const double rows =
-      std::max(budget * kCellsPrepared, 1e6) / static_cast<double>(whole.columns.size() + 4);
-  std::optional<Table> sample;
-  if (static_cast<double>(whole.rows) > std::max(rows, 1000.0))
-    sample = sample_of(whole, given, std::max(rows, 1000.0));
-  const Table& table = sample ? *sample : whole;
+  const auto sample =
+      others == nullptr ? sample_of(whole_table(whole), given, seconds) : std::nullopt;
+  const Table& table = sample ? sample->table : whole;
 
-  Problem problem(table, given, workers);
+  Problem problem(table, given, workers, std::nullopt, sample ? sample->others.get() : others);
   if (Summary& summary = problem.model.summary; summary.copies > 0)
     summary.warnings.emplace_back(copies_warning(summary.copies));
   problem.load(table, given, workers);
@@ -62,6 +51,9 @@ Prepared prepare(const Table& whole, const TrainOptions& given, double seconds, 
   for (Fold& fold : problem.folds)
     fold.validation = thinned(fold.validation, static_cast<std::size_t>(scored));
   std::vector<Probe> probes = adapt(problem, table, given, runner, deadline);
+  if (const OtherRows* rest = std::exchange(problem.others, nullptr))
+    problem.store =
+        store_rows(*rest, problem.model, std::exchange(problem.other_inputs, {}), given, runner);
   if (problem.final_folds.empty() || given.recipe == Recipe::best)
     return {std::move(problem), std::move(probes)};
   for (Probe& probe : probes) {
@@ -93,19 +85,18 @@ Model finish(Prepared& prepared, const Fit& fit, const FitState& result, const T
 }  // namespace
 
 std::vector<Model> train_each(std::span<const Table> tables, const TrainOptions& given,
-                              Runner& runner, double deadline) {
-  // A run with a checkpoint keeps all its rows, as it is to go on later.
-  const bool has_checkpoint = !given.checkpoint.empty() || !given.resume.empty();
-  const double seconds = has_checkpoint
-                             ? INFINITY
-                             : (deadline - runner.seconds()) / static_cast<double>(tables.size());
+                              Runner& runner, double deadline, const OtherRows* others) {
+  const double seconds = seconds_to_plan_for(
+      given, (deadline - runner.seconds()) / static_cast<double>(tables.size()));
   if (std::isfinite(deadline))
     deadline -= 0.04 * (deadline - runner.seconds());  // for scoring the result
   std::vector<Prepared> problems;
-  for (const Table& table : tables) problems.push_back(prepare(table, given, seconds, runner));
+  for (const Table& table : tables)
+    problems.push_back(prepare(table, others, given, seconds, runner));
   Problem& first = problems[0].problem;
-  if (has_checkpoint)
-    runner.checkpoint.emplace(given, first.model.settings, first.data, first.folds);
+  if (!given.checkpoint.empty() || !given.resume.empty())
+    runner.checkpoint.emplace(given, first.model.settings, first.data, first.folds,
+                              first.store.get());
   if (given.recipe == Recipe::best && !first.folds[0].validation.empty())
     return {search(first, given, runner, deadline)};
 
@@ -122,6 +113,20 @@ std::vector<Model> train_each(std::span<const Table> tables, const TrainOptions&
 Model train(const Table& table, const TrainOptions& options) {
   Runner runner(options);
   return train_each({&table, 1}, options, runner, runner.deadline())[0];
+}
+
+TrainingTable read_for_training(Source& source, const TrainOptions& options) {
+  check_ranges(options);
+  const Runner clock(options);
+  const WholeTable whole = whole_table(source);
+  auto sample =
+      sample_of(whole, options, seconds_to_plan_for(options, clock.deadline() - clock.seconds()));
+  return sample ? std::move(*sample) : TrainingTable{read_table(source)};
+}
+
+Model train(const TrainingTable& rows, const TrainOptions& options) {
+  Runner runner(options);
+  return train_each({&rows.table, 1}, options, runner, runner.deadline(), rows.others.get())[0];
 }
 
 }  // namespace saltus

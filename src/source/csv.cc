@@ -8,8 +8,11 @@
 
 #include "base/cores.h"
 #include "base/fail.h"
+#include "base/files.h"
+#include "base/rows.h"
 #include "base/workers.h"
 #include "saltus/source.h"
+#include "source/report.h"
 #include "source/rows.h"
 #include "table/cells.h"
 #include "table/column_builder.h"
@@ -78,16 +81,28 @@ class CsvSource final : public Source {
 
   Names start(const Schema* schema, Purpose purpose) override;
   Chunk next(std::size_t most_rows, std::span<const std::size_t> keep) override;
+  Extent measure() override;
+  Table take(RowSpan rows) override {
+    start(nullptr, Purpose::any);
+    chosen_ = rows;
+    return next(rows.size(), {}).table;
+  }
 
  private:
+  const Record* next_row();
+  void check_for_totals(const Table& table) const;
   void name_columns(const Names& wanted);
   Table empty_table() const;
   void fill(Batch& batch, std::size_t most_rows, std::span<const std::size_t> keep, Chunk& chunk);
 
   std::filesystem::path path_;
   ReadOptions options_;
-  ReadOptions given_;  // for the columns
+  ReadOptions given_;                // for the columns
+  std::optional<ScratchFile> copy_;  // of a pipe
   std::optional<RowStream> rows_;
+  std::size_t position_ = 0;  // of the next row
+  RowSpan chosen_;            // the rows that `take` has still to read
+  bool has_schema_ = false;
   CellRules cell_rules_;
   std::vector<std::string> names_;
   std::vector<ColumnRules> rules_;
@@ -99,6 +114,7 @@ class CsvSource final : public Source {
 Names CsvSource::start(const Schema* schema, Purpose purpose) {
   const bool with_targets = purpose != Purpose::prediction;
   ReadOptions options = options_;
+  std::tie(position_, chosen_, has_schema_) = std::tuple(0, RowSpan(), schema != nullptr);
   if (schema != nullptr) {
     append(options.missing, schema->reading.missing);
     options.wanted = names_in(schema->columns);
@@ -124,6 +140,42 @@ Names CsvSource::start(const Schema* schema, Purpose purpose) {
     if (rules_[c].kind != Kind::ignored) places_.push_back(c);
   }
   return names_;
+}
+
+const Record* CsvSource::next_row() {
+  while (const Record* row = rows_->next()) {
+    ++position_;
+    if (chosen_.empty()) return row;
+    if (position_ <= chosen_[0]) continue;
+    chosen_ = chosen_.subspan(1);
+    return row;
+  }
+  return nullptr;
+}
+
+Extent CsvSource::measure() {
+  constexpr std::size_t kRowsBetweenReports = 1 << 14;
+  if (std::error_code absent; path_ == "-" || std::filesystem::is_other(path_, absent)) {
+    TextSource pipe(path_, "", options_.name);
+    copy_.emplace();
+    std::size_t size = 0;
+    for (std::string text; pipe.read(text); size += std::exchange(text, {}).size())
+      copy_->write(size, text);
+    options_.name = pipe.name();
+    path_ = copy_->path();
+  }
+  Extent extent{.columns = start(nullptr, Purpose::any).size()};
+  while (const Record* row = next_row()) {
+    for (const std::size_t c : places_) extent.count_cell(row->fields[c].size());
+    if (++extent.rows % kRowsBetweenReports == 0) report_rows(options_, extent.rows);
+  }
+  return extent;
+}
+
+void CsvSource::check_for_totals(const Table& table) const {
+  if (!ends_in_sums(table)) return;
+  const std::size_t line = line_of(table, table.rows - 1);
+  if (std::ranges::count(options_.keep_lines, line) == 0) fail_on_totals(table.origin.name, line);
 }
 
 void CsvSource::name_columns(const Names& wanted) {
@@ -179,7 +231,7 @@ void CsvSource::fill(Batch& batch, std::size_t most_rows, std::span<const std::s
   batch.lines.clear();
   batch.storage.clear();
   for (; batch.lines.size() < batch.capacity && table.rows < most_rows; ++table.rows) {
-    const Record* row = rows_->next();
+    const Record* row = next_row();
     if (row == nullptr) break;
     if (table.rows == 0 || row->line != last_line_ + 1)
       table.origin.lines.emplace(table.rows, row->line);
@@ -215,7 +267,7 @@ Chunk CsvSource::next(std::size_t most_rows, std::span<const std::size_t> keep) 
   Workers workers(
       table.rows < current.capacity ? 1 : std::min<std::size_t>(thread_count(options_.threads), 2));
   for (std::size_t turn = 1; !current.lines.empty(); std::swap(current, next), ++turn) {
-    if (options_.interrupted && options_.interrupted()) throw Interrupted();
+    report_rows(options_, position_);
     take_turn(
         workers, turn, builders.size(), [&] { fill(next, most_rows, keep, chunk); },
         [&](std::size_t b) {
@@ -239,6 +291,7 @@ Chunk CsvSource::next(std::size_t most_rows, std::span<const std::size_t> keep) 
     builders[b].check_readable(extreme ? " Also, " + extreme->text(table, column) : "");
     table.warnings.push_back(builders[b].unreadable() + " They are read as blank.");
   }
+  if (most_rows == SIZE_MAX && !has_schema_) check_for_totals(table);
   return chunk;
 }
 
@@ -247,6 +300,7 @@ Chunk CsvSource::next(std::size_t most_rows, std::span<const std::size_t> keep) 
 std::unique_ptr<Source> csv_source(std::filesystem::path path, ReadOptions options) {
   column_rules({},
                {.decimal = options.decimal, .date_format = options.date_format});  // checks these
+  if (!options.sheet.empty()) misuse("{} is for workbooks, and this is not one.", option("sheet"));
   return std::make_unique<CsvSource>(std::move(path), std::move(options));
 }
 
@@ -255,22 +309,18 @@ Table read_table(Source& source) {
   return source.next(SIZE_MAX).table;
 }
 
-Table read_like(const Table& table, const std::filesystem::path& path, const ReadOptions& options) {
+Table read_like(const Table& table, Source& source) {
   const Schema schema = schema_of(table);
-  const auto source = csv_source(path, options);
-  source->start(&schema, Source::Purpose::evaluation);
-  return source->next(SIZE_MAX).table;
+  source.start(&schema, Source::Purpose::evaluation);
+  return source.next(SIZE_MAX).table;
+}
+
+Table read_like(const Table& table, const std::filesystem::path& path, const ReadOptions& options) {
+  return read_like(table, *csv_source(path, options));
 }
 
 Table read_table(const std::filesystem::path& path, const ReadOptions& options) {
-  Table table = read_table(*csv_source(path, options));
-  if (!ends_in_sums(table)) return table;
-  const std::size_t last_line = line_of(table, table.rows - 1);
-  const auto& kept = options.keep_lines;
-  if (std::count(kept.begin(), kept.end(), last_line) == 0) {
-    fail_on_totals(table.origin.name, last_line);
-  }
-  return table;
+  return read_table(*csv_source(path, options));
 }
 
 }  // namespace saltus

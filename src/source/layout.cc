@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/fail.h"
+#include "source/format.h"
 #include "source/separator.h"
 #include "table/cells.h"
 #include "table/dates.h"
@@ -187,14 +188,12 @@ Line without_comment_mark(Line header, std::size_t width) {
 }
 
 void check_is_text(const std::string& name, const std::string& sample) {
-  if (sample.starts_with("PK\x03\x04") || sample.starts_with("PAR1") ||
-      sample.starts_with("\xd0\xcf\x11\xe0")) {
-    fail("{} is a workbook, an archive or a Parquet file, not text. Save the table as CSV.", name);
+  if (const Format format = format_by_start(sample); format != Format::text) {
+    fail(
+        "{} holds {}, not delimited text. The saltus command and the Python package read that from "
+        "a file, but not from a pipe.",
+        name, name_of(format));
   }
-  std::string start = fold_case(sample.substr(sample.starts_with("\ufeff") ? 3 : 0, 200));
-  std::erase_if(start, [](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; });
-  if (start.starts_with("{\"") || start.starts_with("[{") || start.starts_with("[["))
-    fail("{} is JSON or JSON lines, not delimited text. Save the table as CSV.", name);
   for (const std::string& line : split(sample.substr(0, 1 << 16), '\n')) {
     if (fold_case(line.substr(0, 9)) == "@relation")
       fail("{} is ARFF, not delimited text. Save the table as CSV.", name);

@@ -70,7 +70,7 @@ RowStream::RowStream(const std::filesystem::path& path, ReadOptions options,
                      bool keeps_blank_records)
     : options_(std::move(options)),
       keeps_blank_records_(keeps_blank_records),
-      source_(path, options_.encoding) {
+      source_(path, options_.encoding, options_.name) {
   std::string text;
   skip_lines(source_, text, options_.skip_lines.value_or(0));
   const std::size_t first_line = 1 + static_cast<std::size_t>(options_.skip_lines.value_or(0));

@@ -9,8 +9,9 @@
 
 namespace saltus {
 
-TextSource::TextSource(const std::filesystem::path& path, const std::string& encoding)
-    : name_(path == "-" ? "standard input" : printable(path.string())), encoding_(encoding) {
+TextSource::TextSource(const std::filesystem::path& path, const std::string& encoding,
+                       const std::string& name)
+    : name_(printable(name.empty() ? display_name(path) : name)), encoding_(encoding) {
   file_.reset(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"));
   if (!file_) fail_on_file("read", name_);
   refill();

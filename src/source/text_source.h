@@ -12,11 +12,16 @@
 
 namespace saltus {
 
+inline std::string display_name(const std::filesystem::path& path) {
+  return path == "-" ? "standard input" : path.string();
+}
+
 class TextSource {
  public:
   static constexpr unsigned kPiece = 1 << 16;  // bytes
 
-  TextSource(const std::filesystem::path& path, const std::string& encoding);
+  TextSource(const std::filesystem::path& path, const std::string& encoding,
+             const std::string& name = "");
 
   /// Fit for messages.
   const std::string& name() const { return name_; }

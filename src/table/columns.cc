@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/limits.h"
+#include "base/pages.h"
 #include "table/cast.h"
 #include "table/lookup.h"
 
@@ -34,6 +35,20 @@ template <class T>
 Numbers gathered(const Numbers& numbers, RowSpan rows) {
   std::vector<T> values(rows.size());
   for (std::size_t r = 0; r < rows.size(); ++r) values[r] = static_cast<T>(numbers[rows[r]]);
+  return Numbers::owning(std::move(values));
+}
+
+template <class T>
+Numbers joined(const std::vector<Column>& pieces) {
+  std::size_t rows = 0;
+  for (const Column& piece : pieces) rows += piece.numbers.size();
+  std::vector<T> values;
+  reserve_large(values, rows);
+  values.resize(rows);
+  for (T* next = values.data(); const Column& piece : pieces) {
+    const Numbers numbers = piece.numbers;
+    for (std::size_t row = 0; row < numbers.size(); ++row) *next++ = static_cast<T>(numbers[row]);
+  }
   return Numbers::owning(std::move(values));
 }
 
@@ -109,19 +124,51 @@ Column units_of(const Column& numbers, std::string name) {
   return units;
 }
 
-void append_rows(Column& column, const Column& more) {
-  std::vector<double> numbers;
-  for (const Numbers& some : {column.numbers, more.numbers}) {
-    for (std::size_t row = 0; row < some.size(); ++row) numbers.push_back(some[row]);
+Column concatenated(std::vector<Column> pieces) {
+  Column all{.name = pieces[0].name,
+             .kind = pieces[0].kind,
+             .format = pieces[0].format,
+             .declared = pieces[0].declared};
+  if (all.kind == Kind::category) {
+    for (Column& piece : pieces) {
+      const auto known = static_cast<std::int32_t>(all.categories.size());
+      for (const std::int32_t code : piece.codes)
+        all.codes.push_back(code < 0 ? code : known + code);
+      std::ranges::move(piece.categories, std::back_inserter(all.categories));
+    }
+    Column merged = cast(all, Kind::category);
+    merged.declared = all.declared;
+    return merged;
   }
-  column.numbers = std::move(numbers);
-  column.magnitudes.clear();
-  if (column.kind != Kind::category) return;
-  const auto known = static_cast<std::int32_t>(column.categories.size());
-  for (const std::int32_t code : more.codes) column.codes.push_back(code < 0 ? code : known + code);
-  append(column.categories, more.categories);
-  Column merged = cast(column, Kind::category);
-  std::tie(column.codes, column.categories) = std::tie(merged.codes, merged.categories);
+  if (pieces.size() == 1) return std::move(pieces[0]);
+  const auto has_doubles = [](const Column& piece) { return piece.numbers.doubles() != nullptr; };
+  all.numbers =
+      std::ranges::any_of(pieces, has_doubles) ? joined<double>(pieces) : joined<float>(pieces);
+  if (std::ranges::all_of(pieces, [](const Column& piece) { return piece.magnitudes.empty(); }))
+    return all;
+  for (const Column& piece : pieces) {
+    append(all.magnitudes, piece.magnitudes);
+    // Only the magnitudes of long integers are ever read, and a piece with none has no list.
+    all.magnitudes.resize(all.magnitudes.size() + piece.numbers.size() - piece.magnitudes.size());
+  }
+  return all;
+}
+
+Table without_unused_categories(Table table) {
+  for (Column& column : table.columns) {
+    std::vector<std::int32_t> places(column.categories.size(), kMissingCode);
+    std::vector<std::string> used;
+    for (std::int32_t& code : column.codes) {
+      if (code < 0) continue;
+      if (places[code] < 0) {
+        places[code] = static_cast<std::int32_t>(used.size());
+        used.push_back(std::move(column.categories[code]));
+      }
+      code = places[code];
+    }
+    column.categories = std::move(used);
+  }
+  return table;
 }
 
 Table take_rows(const Table& table, RowSpan rows) {

@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "model/json.h"
+#include "train/row_store.h"
 
 namespace saltus {
 namespace {
@@ -16,7 +17,7 @@ constexpr std::string_view kOpening = "saltus checkpoint ";
 
 // Covers the rows, and every option but those that only say when to stop.
 std::string heading_of(TrainOptions given, const Settings& settings, const Dataset& data,
-                       std::span<const Fold> folds) {
+                       std::span<const Fold> folds, const RowStore* more) {
   given.time_limit = given.trials = std::nullopt;
   if (settings.recipe != Recipe::best) {
     given.target_loss = given.patience = std::nullopt;
@@ -24,7 +25,7 @@ std::string heading_of(TrainOptions given, const Settings& settings, const Datas
       given.epochs.reset();
   }
   const std::string text = Json(given).dump();
-  XXH64_hash_t hash = 0;
+  XXH64_hash_t hash = more != nullptr ? more->hash() : 0;
   const auto mix = [&](const auto& items) {
     hash = XXH3_64bits_withSeed(items.data(), std::span(items).size_bytes(), hash);
   };
@@ -39,10 +40,10 @@ std::string heading_of(TrainOptions given, const Settings& settings, const Datas
 }  // namespace
 
 Checkpoint::Checkpoint(const TrainOptions& given, const Settings& settings, const Dataset& data,
-                       std::span<const Fold> folds)
+                       std::span<const Fold> folds, const RowStore* more)
     : path_(given.checkpoint),
       source_(given.resume),
-      heading_(heading_of(given, settings, data, folds)) {
+      heading_(heading_of(given, settings, data, folds, more)) {
   if (path_ == "-") misuse("{} needs a file.", option("checkpoint"));
   if (is_written()) check_writable(path_);
   if (std::error_code absent; std::filesystem::file_size(path_, absent) > 0 && !absent)

@@ -15,7 +15,7 @@ class Checkpoint {
   /// Continues from the `checkpoint` file if it is there, and otherwise from any `resume` file.
   /// Throws if that comes from other rows or options, so that it is never overwritten.
   Checkpoint(const TrainOptions& given, const Settings& settings, const Dataset& data,
-             std::span<const Fold> folds);
+             std::span<const Fold> folds, const RowStore* more);
 
   std::optional<FitState> find(const Fit& fit);
   /// If the file cannot be written, training goes on, and there is a warning.

@@ -11,6 +11,8 @@
 
 namespace saltus {
 
+class RowStore;
+
 /// One set of settings, trained on some folds. It has a network, or member, for each of them.
 struct Fit {
   std::size_t id = 0;  // within its job
@@ -18,14 +20,15 @@ struct Fit {
   Shape shape{};
   const Dataset* data = nullptr;  // these two are borrowed
   std::span<const Fold> folds{};
-  double deadline = INFINITY;    // in the runner's seconds
-  std::uint64_t variant = 0;     // each has random numbers of its own
-  bool selects_epoch = true;     // if not, the last epoch is kept, and none is validated
-  bool will_continue = false;    // the optimiser's state is wanted, and no outputs
-  LearnerState<float> start{};   // without parameters, they are drawn
-  RowList muted{};               // inputs that drawn parameters ignore for good
-  bool ends_on_turning = false;  // once the validation loss has clearly risen
-  double logit_factor = 1;       // calibrates members that have no validation rows
+  double deadline = INFINITY;      // in the runner's seconds
+  std::uint64_t variant = 0;       // each has random numbers of its own
+  bool selects_epoch = true;       // if not, the last epoch is kept, and none is validated
+  bool will_continue = false;      // the optimiser's state is wanted, and no outputs
+  LearnerState<float> start{};     // without parameters, they are drawn
+  const RowStore* more = nullptr;  // further rows, on which every member trains
+  RowList muted{};                 // inputs that drawn parameters ignore for good
+  bool ends_on_turning = false;    // once the validation loss has clearly risen
+  double logit_factor = 1;         // calibrates members that have no validation rows
 
   const Fold& fold_of(std::size_t member) const { return folds[member - folds[0].member]; }
 };

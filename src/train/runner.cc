@@ -39,6 +39,7 @@ std::vector<EpochJob> train_round(const std::vector<Trainer*>& trainers, Runner&
                                   Workers& workers) {
   std::vector<std::pair<Trainer*, std::size_t>> members;
   for (Trainer* trainer : trainers) {
+    trainer->begin_round();
     for (std::size_t m = 0; m < trainer->fit().folds.size(); ++m) members.emplace_back(trainer, m);
   }
   std::vector<EpochJob> jobs(members.size());
@@ -107,6 +108,8 @@ std::vector<FitState> Runner::train(std::span<const Fit> fits, Workers& workers,
       // A run with a checkpoint keeps its whole schedule, as it is to go on later.
       if (!checkpoint && now - start > 0.05 * (fit.deadline - start))
         trainer->finish_within((fit.deadline - now) / (now - start) * rounds);
+      if (report == nullptr && is_foreground && given_.on_progress)
+        given_.on_progress(trainer->share_done());
       if (report == nullptr) continue;
       report->seconds = is_foreground ? now : now - start;
       saves[&fit - fits.data()].note(*trainer, *this);

@@ -1,11 +1,13 @@
 #include "train/trainer.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "train/calibrate.h"
 #include "train/design.h"
 #include "train/initialise.h"
+#include "train/row_store.h"
 
 namespace saltus {
 namespace {
@@ -16,6 +18,14 @@ constexpr double kFoldSlack = 1.05;
 
 std::size_t batch_count(const Fold& fold, const Settings& settings) {
   return (fold.training.size() + settings.batch_size - 1) / settings.batch_size;
+}
+
+// A last batch of a few rows would be a noisy step at the end of every page, so those rows, which
+// are drawn anew each epoch, are passed over.
+std::size_t rows_to_use(std::size_t page_rows, const Settings& settings) {
+  const std::size_t batch = settings.batch_size;
+  return page_rows > batch && 4 * (page_rows % batch) < batch ? page_rows / batch * batch
+                                                              : page_rows;
 }
 
 // A round is some tens of milliseconds. It depends on the shapes alone, so that results do too.
@@ -31,7 +41,13 @@ std::size_t rounds_in_epoch(const Fit& fit) {
 }  // namespace
 
 Trainer::Trainer(const Fit& fit, std::optional<FitState> saved, bool alone, Workers& workers)
-    : fit_(fit), members_(fit.folds.size()), rounds_(rounds_in_epoch(fit)) {
+    : fit_(fit),
+      members_(fit.folds.size()),
+      page_order_(fit.more != nullptr ? fit.more->pages() : 0),
+      rounds_(pages() + rounds_in_epoch(fit)) {
+  for (std::size_t page = 0; page < pages(); ++page)
+    page_batches_ += (rows_to_use(fit.more->rows_in(page), settings_) + settings_.batch_size - 1) /
+                     settings_.batch_size;
   Random random = random_for(settings_, Stream::members);
   if (fit.variant != 0) random = random.fork(~fit.variant);
   workers.for_each(members_.size(), [&](std::size_t m, std::size_t /*part*/) {
@@ -40,7 +56,8 @@ Trainer::Trainer(const Fit& fit, std::optional<FitState> saved, bool alone, Work
     LearnerState<float> start = saved ? saved->members[m].learner : fit.start;
     if (start.parameters.empty())
       start.parameters = initial_parameters(fit, fit.folds[m], member.random.fork(0));
-    OptimizerSettings optimizer = optimizer_for(fit.shape, settings_, rows.size());
+    OptimizerSettings optimizer =
+        optimizer_for(fit.shape, settings_, rows.size() + (pages() > 0 ? fit.more->rows_in(0) : 0));
     optimizer.alone = alone && members_.size() == 1;
     member.learner =
         engine_of(settings_.device).learner(fit.shape, objective_for(settings_), optimizer, start);
@@ -61,6 +78,32 @@ RowSpan Trainer::selection_rows(std::size_t member) const {
              : RowSpan();
 }
 
+void Trainer::begin_round() {
+  if (round_ >= pages()) return;
+  if (round_ == 0) {
+    page_order_ = all_rows(pages());
+    random_for(settings_, Stream::pages).fork(progress_.epochs).shuffle(page_order_);
+  }
+  fit_.more->load(page_order_[round_], page_);
+  static std::atomic<std::size_t> loads = 0;
+  page_.version = ++loads;
+}
+
+RowSpan Trainer::round_rows(std::size_t m) {
+  Member& member = members_[m];
+  if (round_ < pages()) {
+    member.page_order = all_rows(page_.rows);
+    member.dropout.fork(~round_).fork(0).shuffle(member.page_order);
+    return RowSpan(member.page_order).first(rows_to_use(page_.rows, settings_));
+  }
+  const std::size_t batches = batch_count(fit_.folds[m], settings_);
+  const auto edge = [&](std::size_t round) {
+    return std::min(batches * (round - pages()) / (rounds_ - pages()) * settings_.batch_size,
+                    member.order.size());
+  };
+  return RowSpan(member.order).subspan(edge(round_), edge(round_ + 1) - edge(round_));
+}
+
 EpochJob Trainer::job(std::size_t m) {
   Member& member = members_[m];
   if (round_ == 0) {
@@ -69,10 +112,7 @@ EpochJob Trainer::job(std::size_t m) {
     member.order = fit_.folds[m].training;
     if (settings_.shuffle) member.dropout.shuffle(member.order);
   }
-  const std::size_t batches = batch_count(fit_.folds[m], settings_);
-  const auto edge = [&](std::size_t round) {
-    return std::min(batches * round / rounds_ * settings_.batch_size, member.order.size());
-  };
+  const std::size_t batches = page_batches_ + batch_count(fit_.folds[m], settings_);
   const auto rates =
       [this, per_step = 1 / (static_cast<double>(batches) * settings_.epochs)](std::uint64_t step) {
         const double place = std::min(schedule_at(static_cast<double>(step) * per_step), 1.0);
@@ -80,12 +120,12 @@ EpochJob Trainer::job(std::size_t m) {
         planned.rate *= progress_.rate_scale;
         return planned;
       };
-  const Epoch epoch{
-      .order = RowSpan(member.order).subspan(edge(round_), edge(round_ + 1) - edge(round_)),
-      .rates = rates,
-      .random = round_ == 0 ? member.dropout : member.dropout.fork(~round_),
-      .records_gradients = settings_.record_gradients && m == 0 && round_ == 0};
-  return {member.learner.get(), fit_.data->examples(fit_.folds[m].view), epoch,
+  const Epoch epoch{.order = round_rows(m),
+                    .rates = rates,
+                    .random = round_ == 0 ? member.dropout : member.dropout.fork(~round_),
+                    .records_gradients = settings_.record_gradients && m == 0 && round_ == 0};
+  return {member.learner.get(),
+          round_ < pages() ? page_.examples() : fit_.data->examples(fit_.folds[m].view), epoch,
           round_ + 1 == rounds_ ? selection_rows(m) : RowSpan()};
 }
 
@@ -101,9 +141,10 @@ EpochReport* Trainer::finish_round(std::span<const EpochJob> jobs, bool is_late,
 
   double selection_loss = 0;
   for (std::size_t m = 0; m < members_.size() && !selection_rows(m).empty(); ++m) {
-    const double loss =
-        round_ == rounds_ ? jobs[m].validation_loss
-                          : members_[m].learner->loss(jobs[m].examples, selection_rows(m), workers);
+    const double loss = round_ == rounds_
+                            ? jobs[m].validation_loss
+                            : members_[m].learner->loss(fit_.data->examples(fit_.folds[m].view),
+                                                        selection_rows(m), workers);
     selection_loss += loss / static_cast<double>(members_.size());
   }
   end_epoch(selection_loss);

@@ -3,7 +3,7 @@
 // best epoch would follow the noise of its few validation rows.
 //
 // A long epoch goes in several rounds. The time limit can then end it with all the members equally
-// trained.
+// trained. Each page of a RowStore is a round too, and those come first.
 #pragma once
 
 #include <memory>
@@ -21,6 +21,13 @@ class Trainer {
   bool has_ended() const { return ending_ || progress_.has_diverged; }
   void end(Ending why) { ending_ = why; }
 
+  /// Loads the next round's page, if it has one.
+  void begin_round();
+  /// The share of the planned epochs that is done.
+  double share_done() const {
+    return (progress_.epochs + static_cast<double>(round_) / static_cast<double>(rounds_)) /
+           settings_.epochs;
+  }
   /// A member's part in the next round. Threads may call it for different members at once.
   EpochJob job(std::size_t member);
   /// Takes the round's jobs, once they are done. With `is_late`, training ends here. Returns the
@@ -42,9 +49,12 @@ class Trainer {
     RowList order{};  // these three are this epoch's
     Random dropout{0};
     std::vector<double> gradients{};
+    RowList page_order{};
   };
 
   bool validates() const { return fit_.selects_epoch && !fit_.folds[0].validation.empty(); }
+  std::size_t pages() const { return page_order_.size(); }
+  RowSpan round_rows(std::size_t member);
   RowSpan selection_rows(std::size_t member) const;
   double schedule_at(double planned) const {
     return anchor_.second + (planned - anchor_.first) * speed_;
@@ -61,8 +71,11 @@ class Trainer {
   std::vector<EpochReport> history_;
   std::optional<Ending> ending_;
 
-  std::size_t rounds_ = 1;  // in an epoch
-  std::size_t round_ = 0;   // those of this epoch that are done
+  RowList page_order_;  // this epoch's
+  Dataset page_;
+  std::size_t page_batches_ = 0;  // in an epoch
+  std::size_t rounds_ = 1;        // in an epoch
+  std::size_t round_ = 0;         // those of this epoch that are done
   double loss_sum_ = 0, row_count_ = 0;
   // From the anchor, a share of the planned steps and its place in the schedule, the schedule runs
   // at this speed.

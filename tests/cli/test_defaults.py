@@ -40,7 +40,7 @@ def test_an_output_replaces_only_a_file_of_its_own_kind(cli, write, x):
     predict = ["predict", "m.saltus", "t.csv", "-o"]
     assert "--force" in cli.error(*predict, "notes.csv", status=2)
     assert Path("notes.csv").read_text() == "precious\n"
-    assert "format" in cli.error(*predict, "p.xlsx", status=2)
+    assert "format" in cli.error(*predict, "p.ods", status=2)
     cli.run(*predict, "notes.csv", "--force")
     cli.run(*predict, "notes.csv")
     for name in ("m.onnx", "m.h", "m.json") * 2:
@@ -203,8 +203,7 @@ def test_a_date_format_that_would_be_misread_is_refused(cli, write, form):
     [('{"a": 1, "b": 2}\n' * 3, "JSON"), ('[{"a": 1}]', "JSON"), ("@relation r\n@data\n", "ARFF")],
 )
 def test_another_format_is_never_read_as_csv(cli, text, name):
-    Path("t.txt").write_text(text)
-    assert name in cli.error("describe", "t.txt")
+    assert name in cli.error("describe", "-", input=text)
 
 
 def test_what_only_one_row_has_stays_out_of_models_and_reports(cli, write, x, rng):

@@ -1,0 +1,19 @@
+"""The command line, with the readers and writers that the saltus program hands over to."""
+
+import os
+import signal
+import sys
+
+from saltus import _core
+
+
+def main() -> int:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    # Arrow's own allocator reserves gigabytes, which a limit on address space would refuse.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    return _core.run_command([os.fsencode(word) for word in sys.argv])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
