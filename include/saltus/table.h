@@ -112,12 +112,14 @@ struct ReadOptions {
   std::function<void(std::size_t)> on_rows{};
   /// What messages call the source, if not its path.
   std::string name{};
+  /// The text is a workbook's cells, written as CSV in UTF-8.
+  bool is_sheet = false;
 };
 
 /// Where a table came from, and how the file was laid out.
 struct Origin {
   std::string name = "the table";
-  char separator = ',';
+  char separator = ',';  ///< 0 if the table was not delimited text.
   bool has_header = true;
   std::size_t skipped_lines = 0;
   ReadOptions reading{};                       ///< The options that were given for its columns.

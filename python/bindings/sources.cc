@@ -7,14 +7,11 @@
 namespace saltus::python {
 namespace {
 
-// A File may be a temporary one, which lasts as long as the object does.
-std::unique_ptr<Source> text_source(const Held& text, ReadOptions reading) {
-  if (nb::cast<bool>(text->attr("is_sheet"))) {
-    std::tie(reading.separator, reading.encoding, reading.raw) = std::tuple(",", "", true);
-    reading.sheet = "";
-  }
-  reading.interrupted = [text, own = reading.interrupted] { return own && own(); };
-  return csv_source(nb::cast<std::filesystem::path>(text->attr("path")), reading);
+std::unique_ptr<Source> text_source(const Held& file, ReadOptions reading) {
+  reading.is_sheet = nb::cast<bool>(file->attr("is_sheet"));
+  // The file may be a temporary one, which lasts only while the source holds it.
+  reading.interrupted = [file, own = reading.interrupted] { return own && own(); };
+  return csv_source(nb::cast<std::filesystem::path>(file->attr("path")), reading);
 }
 
 void take_stream(const nb::object& batches, ArrowArrayStream* stream) {

@@ -120,12 +120,13 @@ std::string json_of(const CrossValidation& result) {
 }
 
 std::string json_of(const Table& table, const Description& description) {
-  return text_of({{"rows", table.rows},
-                  {"separator", std::string(1, table.origin.separator)},
-                  {"header", table.origin.has_header},
-                  {"skipped_lines", table.origin.skipped_lines},
-                  {"columns", description.columns},
-                  {"warnings", description.warnings}});
+  return text_of(
+      {{"rows", table.rows},
+       {"separator", std::string(table.origin.separator != 0 ? 1 : 0, table.origin.separator)},
+       {"header", table.origin.has_header},
+       {"skipped_lines", table.origin.skipped_lines},
+       {"columns", description.columns},
+       {"warnings", description.warnings}});
 }
 
 std::string json_of(const Explanation& explanation) {

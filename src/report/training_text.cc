@@ -131,7 +131,7 @@ std::string to_text(const Table& table, const Description& description) {
   std::string text = fmt::format("{}: {} and {}, {}", origin.name, counted(table.rows, "row"),
                                  counted(table.columns.size(), "column"),
                                  origin.has_header ? "with a header" : "with no header");
-  if (table.columns.size() > 1) text += ", separated by " + separator;
+  if (table.columns.size() > 1 && origin.separator != 0) text += ", separated by " + separator;
   if (origin.skipped_lines > 0)
     text += fmt::format(", below {} passed over", counted(origin.skipped_lines, "line"));
   std::vector<Row> rows{{"column", "kind", "missing", ""}};

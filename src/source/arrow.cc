@@ -313,7 +313,7 @@ class ArrowSource final : public Source {
 
   Table table_of(Pieces pieces, std::size_t rows) const {
     constexpr std::size_t kCellsForThreads = 1 << 20;
-    Table table{std::vector<Column>(pieces.size()), rows, {.name = name_}};
+    Table table{std::vector<Column>(pieces.size()), rows, {.name = name_, .separator = 0}};
     Workers(rows * pieces.size() < kCellsForThreads ? 1 : thread_count(options_.threads))
         .for_each(pieces.size(), [&](std::size_t c, std::size_t /*part*/) {
           const Kind kind = rules_[c].kind.value_or(Kind::number);

@@ -210,7 +210,7 @@ void CsvSource::name_columns(const Names& wanted) {
 Table CsvSource::empty_table() const {
   const FileLayout& layout = rows_->layout();
   Table table{.origin = {.name = rows_->name(),
-                         .separator = layout.separator,
+                         .separator = options_.is_sheet ? '\0' : layout.separator,
                          .has_header = !layout.header.empty(),
                          .skipped_lines = layout.first_data_line - (layout.header.empty() ? 1 : 2),
                          .reading = given_}};
@@ -300,7 +300,10 @@ Chunk CsvSource::next(std::size_t most_rows, std::span<const std::size_t> keep) 
 std::unique_ptr<Source> csv_source(std::filesystem::path path, ReadOptions options) {
   column_rules({},
                {.decimal = options.decimal, .date_format = options.date_format});  // checks these
-  if (!options.sheet.empty()) misuse("{} is for workbooks, and this is not one.", option("sheet"));
+  if (options.is_sheet)
+    std::tie(options.separator, options.encoding, options.raw) = std::tuple(",", "", true);
+  if (!options.sheet.empty() && !options.is_sheet)
+    misuse("{} is for workbooks, and this is not one.", option("sheet"));
   return std::make_unique<CsvSource>(std::move(path), std::move(options));
 }
 

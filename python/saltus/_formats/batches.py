@@ -9,8 +9,6 @@ import pyarrow as pa
 
 from saltus._formats.files import ScratchFile
 
-ROWS = 1 << 15  # in a batch
-
 
 @dataclass
 class Batches:

@@ -7,8 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from saltus._formats.batches import ROWS, Batches, Spool
+from saltus._formats.batches import Batches, Spool
 from saltus._formats.files import number_text
+
+BATCH_ROWS = 8192
 
 
 def _values(path: str, encoding: str) -> Iterator[Any]:
@@ -41,7 +43,7 @@ def _column(cells: list[Any]) -> pa.Array:
 
 def read_records(path: str, encoding: str) -> Batches:
     spool, values = Spool(), _values(path, encoding)
-    while records := list(islice(values, ROWS // 4)):
+    while records := list(islice(values, BATCH_ROWS)):
         if not all(isinstance(record, dict) for record in records):
             raise ValueError('a table is an array of records, or one on each line, as {"a": 1}.')
         keys = dict.fromkeys(key for record in records for key in record)
