@@ -24,7 +24,7 @@ void take_stream(const nb::object& batches, ArrowArrayStream* stream) {
 
 // For a model, only its columns are read.
 Table read(const nb::object& table, const Model* model, const nb::dict& values) {
-  const auto source = source_of(table, values);
+  const auto source = source_of(table, values, true);
   return without_gil([&] { return model != nullptr ? model->read(*source) : read_table(*source); });
 }
 
@@ -37,10 +37,10 @@ Held hold(nb::object object) {
           }};
 }
 
-Held open_file(const std::filesystem::path& path, const ReadOptions& reading) {
+Held open_file(const std::filesystem::path& path, const ReadOptions& reading, bool whole) {
   return in_python([&] {
     return hold(nb::module_::import_("saltus._formats")
-                    .attr("open_table")(path, reading.sheet, reading.encoding));
+                    .attr("open_table")(path, reading.sheet, reading.encoding, whole));
   });
 }
 
@@ -55,14 +55,14 @@ std::unique_ptr<Source> source_of(const Held& opened, ReadOptions reading) {
       std::move(reading));
 }
 
-std::unique_ptr<Source> source_of(const nb::object& table, const nb::dict& values) {
+std::unique_ptr<Source> source_of(const nb::object& table, const nb::dict& values, bool whole) {
   ReadOptions reading = read_options(values);
   reading.wanted = train_options(values).target;
   if (values.contains("on_rows")) reading.on_rows = call_through<std::size_t>(values["on_rows"]);
   std::filesystem::path path;
   const bool is_path = nb::try_cast(table, path);
   reading.name = is_path ? path.string() : "X";
-  return source_of(is_path ? open_file(path, reading) : hold(table), reading);
+  return source_of(is_path ? open_file(path, reading, whole) : hold(table), reading);
 }
 
 void bind_sources(nb::module_& module) {

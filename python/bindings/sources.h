@@ -22,12 +22,14 @@ using Held = std::shared_ptr<nb::object>;
 Held hold(nb::object object);
 
 /// What saltus._formats makes of a file or a folder: a `File`, or record batches.
-Held open_file(const std::filesystem::path& path, const ReadOptions& reading);
+/// Those are larger, which is faster, if the table is to be held `whole`.
+Held open_file(const std::filesystem::path& path, const ReadOptions& reading, bool whole = false);
 bool is_text(const Held& opened);
 /// For a `File`, or any object with `__arrow_c_stream__`.
 std::unique_ptr<Source> source_of(const Held& opened, ReadOptions reading);
 
 /// For a path, or any object with `__arrow_c_stream__`.
-std::unique_ptr<Source> source_of(const nb::object& table, const nb::dict& values);
+std::unique_ptr<Source> source_of(const nb::object& table, const nb::dict& values,
+                                  bool whole = false);
 
 }  // namespace saltus::python

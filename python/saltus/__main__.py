@@ -9,9 +9,7 @@ from saltus import _core
 
 def main() -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    # Arrow's own allocator reserves gigabytes, which a limit on address space would refuse.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Arrow loads NumPy, which is not used
     return _core.run_command([os.fsencode(word) for word in sys.argv])
 
 

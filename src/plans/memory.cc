@@ -32,9 +32,12 @@ MemoryShares::MemoryShares(const TrainOptions& given) {
   const double all = given.memory.empty() ? kSafe : std::min(bytes_in(given.memory), 1e18);
   if (all < kLeast && !given.memory.empty())
     misuse("{} must be 50MB or more, not {}.", option("memory"), quote(given.memory));
-  table = static_cast<std::size_t>(0.55 * all);
-  store = static_cast<std::size_t>(0.25 * all);
-  tallies = static_cast<std::size_t>(0.1 * all);
+  // Python and its readers need this much. It is set aside without them too, so that a table gives
+  // the same model in any format.
+  const double free = all - std::min(200e6, 0.4 * all);
+  table = static_cast<std::size_t>(0.6 * free);
+  store = static_cast<std::size_t>(0.3 * free);
+  tallies = static_cast<std::size_t>(0.1 * free);
 }
 
 }  // namespace saltus

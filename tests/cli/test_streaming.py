@@ -13,7 +13,7 @@ import pytest
 
 import saltus
 
-SMALL = ["--memory", "50MB"]  # which holds some 20,000 of these rows
+SMALL = ["--memory", "50MB"]  # which holds some 14,000 of these rows
 ROWS = 80_000
 
 

@@ -28,7 +28,7 @@ def _named_errors(name: str, kind: str) -> Iterator[None]:
         raise ValueError(f"cannot read {_core.quote(name)} as {kind}: {error}") from None
 
 
-def open_table(path: os.PathLike[str], sheet: str, encoding: str) -> "File | Batches":
+def open_table(path: os.PathLike[str], sheet: str, encoding: str, whole: bool) -> "File | Batches":
     name, file = os.fspath(path), File(os.fspath(path))
     kind = _core.format_of(file.path)
     if kind == "text":
@@ -55,7 +55,8 @@ def open_table(path: os.PathLike[str], sheet: str, encoding: str) -> "File | Bat
             raise ValueError(archives.NESTED)
         from saltus._formats.arrow import read_ipc, read_parquet
 
-        return read_parquet(file) if kind == "Parquet" else read_ipc(file)
+        batch_bytes = (64 if whole else 4) << 20
+        return read_parquet(file, batch_bytes) if kind == "Parquet" else read_ipc(file)
 
 
 def open_writer(

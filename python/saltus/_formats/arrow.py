@@ -29,14 +29,14 @@ def _natural(path: str) -> list[Any]:
     return [int(p) if i % 2 else p for i, p in enumerate(re.split("([0-9]+)", path))]
 
 
-def _batch_rows(metadata: Any) -> int:
-    """As many as take about 32 MB once they are decoded."""
+def _row_bytes(metadata: Any) -> int:
+    """About what a row takes once it is decoded."""
     groups = (metadata.row_group(i) for i in range(metadata.num_row_groups))
     stored = sum(group.total_byte_size for group in groups) // max(metadata.num_rows, 1)
-    return int((32 << 20) // max(stored, 8 * metadata.num_columns, 256) + 1)
+    return int(max(stored, 8 * metadata.num_columns, 64))
 
 
-def read_parquet(file: File) -> Batches:
+def read_parquet(file: File, batch_bytes: int) -> Batches:
     if os.path.isdir(file.path):
         parts, schemas = _parts(file.path)
     else:
@@ -48,7 +48,7 @@ def read_parquet(file: File) -> Batches:
             with pq.ParquetFile(
                 path, buffer_size=1 << 18, pre_buffer=False, page_checksum_verification=True
             ) as part:
-                for batch in part.iter_batches(_batch_rows(part.metadata)):
+                for batch in part.iter_batches(batch_bytes // _row_bytes(part.metadata) + 1):
                     for name in values.keys() - set(batch.schema.names):
                         batch = batch.append_column(name, pa.repeat(values[name], len(batch)))
                     yield batch
