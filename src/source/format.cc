@@ -20,7 +20,11 @@ Format format_by_start(std::string_view start) {
   for (const auto& [signature, format] : kSignatures) {
     if (start.starts_with(signature)) return format;
   }
-  std::string text(start.substr(start.starts_with("\ufeff") ? 3 : 0, 200));
+  start.remove_prefix(start.starts_with("\ufeff") ? 3 : 0);
+  // JSON under a comment or a code fence is not valid, but it is no CSV either.
+  while (start.starts_with('#') || start.starts_with("//") || start.starts_with("```"))
+    start.remove_prefix(std::min(start.find('\n'), start.size() - 1) + 1);
+  std::string text(start.substr(0, 200));
   std::erase_if(text, [](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; });
   const bool is_json = text.starts_with("{\"") || text.starts_with("[{") || text.starts_with("[[");
   return is_json ? Format::json : Format::text;

@@ -149,6 +149,11 @@ def test_json_keys_may_come_late_and_change_type(cli):
     assert (a["detail"], b["missing"], c["detail"]) == ("1 to 7", 9001, "3 to 4")
 
 
+def test_json_under_a_comment_is_not_taken_for_csv(cli):
+    Path("t.jsonl").write_text('# exported\n{"a": 1, "b": 2}\n{"a": 2, "b": 3}\n')
+    assert "line 1 is not one whole record" in cli.error("describe", "t.jsonl")
+
+
 def test_a_sheet_is_chosen_by_name_or_position_and_errors_name_its_row(cli, frame):
     write_xlsx("t.xlsx", Notes=[["n"], [1]], Data=[[], *rows_of(frame), ["Total", 5, 1, 1, 1, 1]])
     assert "Pass --sheet with one of 'Notes', 'Data'" in cli.error("describe", "t.xlsx")

@@ -55,7 +55,7 @@ def open_table(path: os.PathLike[str], sheet: str, encoding: str, whole: bool) -
             raise ValueError(archives.NESTED)
         from saltus._formats.arrow import read_ipc, read_parquet
 
-        batch_bytes = (64 if whole else 4) << 20
+        batch_bytes = (1024 if whole else 4) << 20  # one batch is used with no copy
         return read_parquet(file, batch_bytes) if kind == "Parquet" else read_ipc(file)
 
 
