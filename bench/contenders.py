@@ -93,14 +93,18 @@ def peer_commands(*left_out: str) -> dict[str, list[object]]:
 def best_rates(
     workload: Workload, commands: dict[str, list[object]], rounds: int
 ) -> dict[str, float]:
-    """Rows a second of each contender in turn, at its best thread count."""
+    """Rows a second of each contender in turn, at its best thread count.
+
+    One whose name ends in "bf16" multiplies in that precision.
+    """
     best = dict.fromkeys(commands, 0.0)
     with tempfile.NamedTemporaryFile() as file:
         inputs, labels = workload.examples()
         np.concatenate([inputs.ravel(), labels]).astype(np.float32).tofile(file.name)
         for _, threads, name in itertools.product(range(rounds), {1, CORES}, commands):
             if name != "fann" or threads == 1:  # it has no threads
-                command = [*commands[name], *workload, threads, "cpu", 1, file.name]
+                device = "bf16" if name.endswith("bf16") else "cpu"
+                command = [*commands[name], *workload, threads, device, 1, file.name]
                 best[name] = max(
                     best[name], rate(command, threads, PATIENCE if name in NATIVE else None)
                 )

@@ -1,8 +1,9 @@
-"""One contender's training rate: peers.py PEER WIDTHS ACTIVATION BATCH ROWS THREADS cpu 1 FILE.
+"""One contender's training rate: peers.py PEER WIDTHS ACTIVATION BATCH ROWS THREADS DEVICE 1 FILE.
 
 The arguments after PEER are those of bench/engine.cc. Each function returns one epoch to time.
 """
 
+import contextlib
 import itertools
 import sys
 import warnings
@@ -14,6 +15,7 @@ from common import seconds
 
 Epoch = Callable[[], object]
 EPOCHS = 30
+IN_BF16 = "bf16" in sys.argv  # the products alone; weights and their updates stay in float32
 
 
 def saltus_rate(x: Any, y: Any, widths: list[int], activation: str, batch: int) -> float:
@@ -22,6 +24,7 @@ def saltus_rate(x: Any, y: Any, widths: list[int], activation: str, batch: int) 
 
     warnings.simplefilter("ignore")
     options = {"layers": widths[1:-1], "activation": activation, "batch_size": batch}
+    options["precision"] = "bf16" if IN_BF16 else "f32"
     model = saltus.Classifier(recipe="plain", epochs=EPOCHS, validation=0, **options)
     first = seconds(lambda: model.fit(x, y))
     again = [seconds(lambda: model.fit(x, y)) for _ in range(4 if first < 1 else 2)]
@@ -49,7 +52,9 @@ def torch_epoch(x: Any, y: Any, widths: list[int], activation: str, batch: int) 
     def epoch() -> None:
         for rows in torch.randperm(len(x)).split(batch):
             optimizer.zero_grad()
-            nn.functional.cross_entropy(network(inputs[rows]), labels[rows]).backward()
+            with torch.autocast("cpu") if IN_BF16 else contextlib.nullcontext():
+                loss = nn.functional.cross_entropy(network(inputs[rows]), labels[rows])
+            loss.backward()
             optimizer.step()
 
     return epoch
@@ -59,10 +64,14 @@ def jax_step(widths: list[int], activation: str) -> Any:
     import jax
     import jax.numpy as jnp
 
+    def times(a: Any, b: Any) -> Any:
+        kind = jnp.bfloat16 if IN_BF16 else jnp.float32
+        return (a.astype(kind) @ b.astype(kind)).astype(jnp.float32)
+
     def loss(layers: Any, values: Any, labels: Any) -> Any:
         for weights, biases in layers[:-1]:
-            values = getattr(jax.nn, activation)(values @ weights + biases)
-        logs = jax.nn.log_softmax(values @ layers[-1][0] + layers[-1][1])
+            values = getattr(jax.nn, activation)(times(values, weights) + biases)
+        logs = jax.nn.log_softmax(times(values, layers[-1][0]) + layers[-1][1])
         return -(logs * jax.nn.one_hot(labels, widths[-1])).sum(1).mean()
 
     def step(state: Any, rows: Any) -> Any:
