@@ -84,6 +84,8 @@ def test_the_repaired_wheel_runs_outside_the_checkout(tmp_path):
         "fast",
         cwd=tmp_path,
     )
+    run(home / "bin" / "saltus", "predict", "homes.saltus", HOMES, "-o", "p.parquet", cwd=tmp_path)
+    assert "3,000 rows" in run(home / "bin" / "saltus", "describe", "p.parquet", cwd=tmp_path)
     package = Path(run(home / "bin" / "python", "-c", JOB, cwd=tmp_path).strip())
     assert package.parent == packages
     for line in run("ldd", *package.glob("_core*.so")).splitlines():
