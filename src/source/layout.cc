@@ -192,7 +192,7 @@ void check_is_text(const std::string& name, const std::string& sample) {
     fail(
         "{} holds {}, not delimited text. The saltus command and the Python package read that from "
         "a file, but not from a pipe.",
-        name, name_of(format));
+        name, format == Format::zip ? "a workbook or a zip archive" : name_of(format));
   }
   for (const std::string& line : split(sample.substr(0, 1 << 16), '\n')) {
     if (fold_case(line.substr(0, 9)) == "@relation")

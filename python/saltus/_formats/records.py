@@ -46,6 +46,8 @@ def read_records(path: str, encoding: str) -> Batches:
     while records := list(islice(values, BATCH_ROWS)):
         if not all(isinstance(record, dict) for record in records):
             raise ValueError('a table is an array of records, or one on each line, as {"a": 1}.')
+        if all(isinstance(cell, dict) for record in records for cell in record.values()):
+            raise ValueError('it holds only nested records. In pandas, use orient="records".')
         keys = dict.fromkeys(key for record in records for key in record)
         spool.add(pa.record_batch({key: _column([r.get(key) for r in records]) for key in keys}))
     return spool.batches()

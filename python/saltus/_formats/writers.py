@@ -114,6 +114,8 @@ def _cell(value: Any) -> Any:
     """As a workbook can hold it, or else as text."""
     if isinstance(value, float) and math.isnan(value):
         return None
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds()
     if isinstance(value, datetime.datetime) and value.tzinfo:
         value = value.astimezone(datetime.timezone.utc).replace(tzinfo=None)
     if isinstance(value, int | Decimal):
