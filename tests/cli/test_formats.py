@@ -96,6 +96,9 @@ WRITERS = {
     "t.arrows": write_ipc(pa.ipc.new_stream),
     "t.xlsx": lambda frame, path: write_xlsx(path, data=rows_of(frame), empty=[]),
     "titled.xlsx": lambda frame, path: write_xlsx(path, data=[[], ["Sales"], [], *rows_of(frame)]),
+    "gaps.xlsx": lambda frame, path: write_xlsx(
+        path, data=[*rows_of(frame)[:9], [], *rows_of(frame)[9:]]
+    ),
     "t.xls": write_xls,
     "t.ods": lambda frame, path: frame.to_excel(path, index=False),
     "t.json": lambda frame, path: write_json(frame, path, indent=2),

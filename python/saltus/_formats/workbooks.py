@@ -48,7 +48,9 @@ def read_sheet(path: str, wanted: str) -> File:
         sheet = _chosen(CalamineWorkbook.from_filelike(source), wanted)
     text = io.StringIO("\n" * (sheet.start or (0, 0))[0])  # so that a line's number is its row's
     text.seek(0, io.SEEK_END)
-    csv.writer(text).writerows(map(_text, row) for row in sheet.to_python())
+    # An empty row is a blank line, and not a record of blanks, which would get a prediction.
+    rows = (row if row.count("") < len(row) else [] for row in sheet.to_python())
+    csv.writer(text).writerows(map(_text, row) for row in rows)
     file = ScratchFile()
     file.is_sheet = True
     file.write(text.getvalue().encode())
