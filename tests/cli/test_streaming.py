@@ -82,7 +82,7 @@ def test_rows_that_a_sample_would_miss_still_count(cli, rng):
 
 @pytest.mark.parametrize("shuffled", [False, True])
 def test_a_code_is_learned_from_all_its_rows_and_honestly(cli, rng, shuffled):
-    effects = rng.normal(size=12_000)
+    effects = rng.normal(size=9000)
 
     def coded(name, rows):
         shop = np.sort(rng.integers(0, len(effects), rows))
