@@ -15,12 +15,14 @@
 namespace saltus::cli {
 namespace {
 
-// Returns only if there is no such program.
+// Returns only if there is no such program. In a repaired wheel this one lives apart from the
+// package's scripts, and the script that started it is the first word.
 void hand_over(char** words) {
   std::error_code absent;
-  const auto program =
-      std::filesystem::read_symlink("/proc/self/exe", absent).replace_filename("saltus-formats");
-  if (!absent) execv(program.c_str(), words);
+  for (std::filesystem::path own :
+       {std::filesystem::read_symlink("/proc/self/exe", absent), std::filesystem::path(words[0])}) {
+    if (own.has_parent_path()) execv(own.replace_filename("saltus-formats").c_str(), words);
+  }
 }
 
 void end_cleanly(int signal) {
