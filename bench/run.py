@@ -4,7 +4,7 @@ import argparse
 import importlib
 
 DEFAULT = ["training", "shapes", "variants", "threads", "prediction", "matrix", "reading"]
-OTHERS = ["estimators", "accuracy", "precision", "scale", "lab", "cluster", "gpu"]
+OTHERS = ["estimators", "accuracy", "decisions", "precision", "scale", "lab", "cluster", "gpu"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)

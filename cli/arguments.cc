@@ -10,6 +10,20 @@
 namespace saltus::cli {
 namespace {
 
+enum class Heading { common, target, inputs, network, optimizer, length, validation, run };
+constexpr auto kHeadings =
+    spellings("Most used", "The target and the loss", "Inputs", "The network", "The optimiser",
+              "How long to train", "Held-out rows", "The machine");
+
+Heading heading_of(std::string_view option) {
+  static const std::map<std::string_view, Heading> kAll{
+#define SALTUS_OPTION(name, type, value, range, scope, heading, help) {#name, Heading::heading},
+#define SALTUS_RUN_OPTION SALTUS_OPTION
+#include "saltus/options.def"
+  };
+  return kAll.at(option);
+}
+
 // Turns each visited option into a flag of one command.
 class Flags {
  public:
@@ -128,20 +142,35 @@ class Parser {
   }
 
   void take_training(CLI::App& app) {
-    const Flags flags(app, "Training");
-    const auto visit = [&](const std::string& name, auto& field, const char* help) {
-      if (name != "validation") flags(name, field, help);
-    };
-    visit_model_options(args_.training, visit);
+    for (std::size_t h = 0; h < kHeadings.size(); ++h) {
+      const Flags flags(app, std::string(kHeadings[h]));
+      const auto heading = static_cast<Heading>(h);
+      const auto visit = [&](const std::string& name, auto& field, const char* help) {
+        if (heading_of(name) == heading && name != "validation") flags(name, field, help);
+      };
+      if (heading == Heading::validation) take_validation(flags);
+      visit_model_options(args_.training, visit);
+      visit_run_options(args_.training, visit);
+      if (heading == Heading::network)
+        flags("weights", args_.weights_file, "A JSON file of starting weights");
+    }
+    app.add_flag("-q,--quiet", args_.quiet, "Show no progress");
+  }
+
+  void take_validation(const Flags& flags) {
     flags.add("validation", {"SHARE|FILE"},
               "The share of rows held out, or a file of rows; 0 trains on all rows",
               [this](const std::string& text) {
                 args_.training.validation = number_in(text);
                 if (!args_.training.validation) args_.validation_file = text;
               });
-    flags("weights", args_.weights_file, "A JSON file of starting weights");
-    visit_run_options(args_.training, flags);
-    app.add_flag("-q,--quiet", args_.quiet, "Show no progress");
+  }
+
+  // Of predict and explain.
+  void take_rows_output(CLI::App& app, const char* help) {
+    app.add_option("-o,--output", args_.output, help)->type_name("OUT");
+    Flags(app, "Options")("keep", args_.predicting.keep,
+                          "Input columns to copy in front, or 'all'");
   }
 
   void take_threshold(CLI::App& app) {
@@ -179,11 +208,9 @@ class Parser {
     CLI::App& app = add_command("predict", "Write a prediction for each row", run_predict,
                                 "predict homes.saltus new.csv --keep id -o prices.csv");
     take_model(app);
-    app.add_option("-o,--output", args_.output,
-                   "A .csv, .json, .parquet or .xlsx file (default: standard output)")
-        ->type_name("OUT");
-    Flags(app, "Options")("keep", args_.predicting.keep,
-                          "Input columns to copy in front of the predictions, or 'all'");
+    take_rows_output(app, "A .csv, .json, .parquet or .xlsx file (default: standard output)");
+    Flags(app, "Options")("interval", args_.predicting.interval,
+                          "Add the bounds of a prediction interval at this level, such as 0.9");
     app.add_flag("--json", args_.json, "Write a JSON list of rows, not CSV");
     take_predicting(app);
     take_table(app);
@@ -193,6 +220,11 @@ class Parser {
     CLI::App& app = add_command("evaluate", "Score a model on rows with known targets",
                                 run_evaluate, "evaluate homes.saltus test.csv");
     take_model(app);
+    const Flags flags(app, "Options");
+    flags("by", args_.predicting.by, "Also score the rows of each value of this column");
+    flags(
+        "costs", args_.predicting.costs,
+        "The cost of a false alarm and of a miss, such as 1,5; finds the threshold of least cost");
     take_report(app);
     take_predicting(app);
     take_table(app);
@@ -228,8 +260,8 @@ class Parser {
   }
 
   void add_inspect() {
-    CLI::App& app = add_command("inspect", "Show a model, and its health on some rows", run_inspect,
-                                "inspect homes.saltus test.csv --report model.html");
+    CLI::App& app = add_command("inspect", "Show a model, and its health and drift on some rows",
+                                run_inspect, "inspect homes.saltus test.csv --report model.html");
     take_model(app);
     take_report(app);
     take_predicting(app);
@@ -237,11 +269,13 @@ class Parser {
   }
 
   void add_explain() {
-    CLI::App& app = add_command("explain", "Work one prediction through", run_explain,
-                                "explain homes.saltus new.csv --row 3");
+    CLI::App& app =
+        add_command("explain", "Work one prediction through, or give reasons for all", run_explain,
+                    "explain homes.saltus new.csv --keep id -o reasons.csv");
     const Flags flags(app, "Options");
     take_model(app);
     flags("row", args_.row, "The data row, counted from 1 (default: 1)");
+    take_rows_output(app, "Write each column's share of every row's prediction");
     flags("target", args_.training.target, "Which of several targets (default: the first)");
     take_json(app);
     take_predicting(app);
@@ -265,6 +299,11 @@ class Parser {
                                 "export homes.saltus -o homes.onnx");
     take_model(app);
     take_threshold(app);
+    const Flags flags(app, "Options");
+    flags("interval", args_.exporting.interval,
+          "Also give the bounds of a prediction interval at this level, such as 0.9");
+    flags("inputs", args_.exporting.inputs,
+          "Whether ONNX takes each number by name, or all in one matrix");
     app.add_option("-o,--output", args_.output, "A name that ends in .onnx, .h or .json")
         ->required()
         ->type_name("OUT");

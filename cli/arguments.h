@@ -21,7 +21,7 @@ struct Arguments {
   std::string history_file;
   std::vector<std::string> names;
   std::vector<double> points;
-  int row = 1;
+  std::optional<int> row;
   int folds = 5;
   bool json = false;
   bool force = false;
@@ -30,6 +30,7 @@ struct Arguments {
   TrainOptions training;
   PredictOptions predicting;
   CompareOptions contest;
+  ExportOptions exporting;
 };
 
 /// Nothing if the call only asked for help or the version. Throws a UsageError.

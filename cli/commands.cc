@@ -92,11 +92,14 @@ void run_cv(Arguments& arguments) {
   print(arguments.json ? json_of(result) : to_text(result));
 }
 
-void run_predict(Arguments& arguments) {
-  check_outputs(arguments, {{arguments.output, Content::predictions}});
+void run_predict(Arguments& arguments) { write_rows(arguments, load_model(arguments)); }
+
+void write_rows(Arguments& arguments, const Model& model) {
+  check_outputs(arguments,
+                {{arguments.output,
+                  arguments.predicting.explained ? Content::contributions : Content::predictions}});
   arguments.predicting.json = arguments.json || ending_of(arguments.output) == ".json";
   const std::string output = arguments.output.empty() ? "-" : arguments.output;
-  const Model model = load_model(arguments);
   warn(has_typed_output(arguments)
            ? arguments.formats->predict(model, arguments.file, output, ending_of(output),
                                         arguments.predicting, arguments.reading)
@@ -109,7 +112,8 @@ void run_evaluate(Arguments& arguments) {
   const Model model = load_model(arguments);
   const Scores scores = model.evaluate(*open_table(arguments), arguments.predicting);
   warn(scores.warnings);
-  if (!arguments.report.empty()) write_file(arguments.report, to_html(model, scores));
+  if (!arguments.report.empty())
+    write_file(arguments.report, to_html(model, scores, arguments.file));
   print(arguments.json ? json_of(scores) : to_text(scores));
 }
 
@@ -123,7 +127,8 @@ void run_describe(Arguments& arguments) {
 void run_export(Arguments& arguments) {
   check_outputs(arguments, {{arguments.output, Content::exported}});
   std::string text = fmt::format("Wrote {}.\n", printable(arguments.output));
-  for (const std::string& note : export_model(load_model(arguments), arguments.output))
+  for (const std::string& note :
+       export_model(load_model(arguments), arguments.output, arguments.exporting))
     text += "  " + note + '\n';
   print(text);
 }

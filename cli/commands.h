@@ -7,6 +7,8 @@ namespace saltus::cli {
 void run_train(Arguments& arguments);
 void run_cv(Arguments& arguments);
 void run_predict(Arguments& arguments);
+/// Writes the predictions, or the contributions to them, for each row of the file.
+void write_rows(Arguments& arguments, const Model& model);
 void run_evaluate(Arguments& arguments);
 void run_describe(Arguments& arguments);
 

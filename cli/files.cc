@@ -6,7 +6,8 @@ namespace saltus::cli {
 
 bool has_typed_output(const Arguments& arguments) {
   const std::string ending = ending_of(arguments.output);
-  return arguments.command == run_predict && (ending == ".parquet" || ending == ".xlsx");
+  return (arguments.command == run_predict || arguments.command == run_explain) &&
+         (ending == ".parquet" || ending == ".xlsx");
 }
 
 std::string other_format(const Arguments& arguments) {

@@ -47,18 +47,26 @@ void run_inspect(Arguments& arguments) {
       arguments.file.empty()
           ? inspect(model)
           : inspect(model, model.read(*open_table(arguments)), arguments.predicting);
-  if (inspection.scores) warn(inspection.scores->warnings);
+  warn(inspection.warnings);
   present(arguments, inspection);
 }
 
 void run_explain(Arguments& arguments) {
-  if (arguments.row < 1) misuse("--row counts the data rows from 1.");
+  if (arguments.row.value_or(1) < 1) misuse("--row counts the data rows from 1.");
+  if (arguments.row && !arguments.output.empty())
+    misuse("-o writes every row's reasons, so it takes no --row.");
+  if (!arguments.predicting.keep.empty() && arguments.output.empty()) misuse("--keep needs -o.");
   const Model model = load_model(arguments);
   const Names& targets = arguments.training.target;
   const std::size_t target =
       targets.empty() ? 0 : select_columns(targets, model.targets(), "target")[0];
-  const Explanation explanation = explain(model, model.read(*open_table(arguments)),
-                                          arguments.row - 1, target, arguments.predicting);
+  if (!arguments.output.empty()) {
+    arguments.predicting.explained = target;
+    return write_rows(arguments, model);
+  }
+  const Explanation explanation =
+      explain(model, model.read(*open_table(arguments)), arguments.row.value_or(1) - 1, target,
+              arguments.predicting);
   print(arguments.json ? json_of(explanation) : to_text(explanation));
 }
 

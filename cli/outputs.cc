@@ -26,6 +26,9 @@ Signature signature_of(Content content) {
       return {"a model", " .saltus .safetensors ", R"({"__metadata__":{"checksum")"};
     case Content::predictions:
       return {"predictions", " .csv .txt .json .parquet .xlsx ", {"prediction", "[\n]"}};
+    case Content::contributions:
+      return {
+          "contributions", " .csv .txt .json .parquet .xlsx ", {",base\n", "\"base\":", "[\n]"}};
     case Content::history:
       return {"a history", " .csv .txt ", "epoch,loss,"};
     case Content::report:

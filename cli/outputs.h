@@ -8,7 +8,7 @@
 
 namespace saltus::cli {
 
-enum class Content { model, predictions, history, report, exported, checkpoint };
+enum class Content { model, predictions, contributions, history, report, exported, checkpoint };
 
 struct Output {
   std::string path;  // empty if it is not wanted

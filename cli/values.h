@@ -51,7 +51,7 @@ void parse(const std::string& text, T& value) {
 
 template <class T>
 void parse(const std::string& text, std::vector<T>& values) {
-  if (text.empty() || text == "none" || text == "0") return;
+  if (text.empty() || text == "none" || (text == "0" && !std::is_floating_point_v<T>)) return;
   for (const std::string& item : split(text, ',')) parse(item, values.emplace_back());
 }
 

@@ -70,12 +70,18 @@ struct Objective {
   bool over_total_weight = false;  // divide by the batch's weight instead
   double report_scale = 1;         // multiplies the rows' part of the loss, but not of the gradient
   double penalty = 0;              // adds penalty / 2 × Σ weights² to that sum
+  double tweedie_power = 1.5;
 };
 
 /// Multipliers of the learning rate and the weight decay for one block of parameters.
 struct BlockRates {
   double rate = 1;
   double decay = 1;
+};
+
+/// The least and the greatest value of each parameter, or nothing if all are free.
+struct Bounds {
+  std::vector<float> lows{}, highs{};
 };
 
 struct OptimizerSettings {
@@ -89,6 +95,7 @@ struct OptimizerSettings {
   bool alone = true;  // no other network trains at the same time, so threads share each batch
   std::vector<BlockRates> blocks{};      // as blocks_of; if empty, one rate, and only weights decay
   Precision precision = Precision::f32;  // or bf16, for float
+  Bounds bounds{};                       // each step ends within them
 };
 
 /// The learning rate, weight decay and dropout of one step.

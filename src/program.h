@@ -127,10 +127,11 @@ struct BothClasses {
 };
 
 // One of these three gives the prediction.
-/// centre + scale × output, as doubles, but no less than the floor.
+/// centre + scale × output, as doubles, but no less than the floor; then times any exposure.
 struct Unscale {
   Value outputs;
   std::vector<double> centres, scales, floors;
+  std::optional<Value> exposure;
 };
 /// The position of the largest probability, times its weight if there are any.
 struct ArgMax {
@@ -144,14 +145,32 @@ struct Threshold {
   std::size_t positive;
 };
 
+// These two serve intervals.
+
+/// One target's prediction, as a double.
+struct Pick {
+  Value prediction;
+  std::size_t target;
+};
+/// Each target's lower bound, for side 0, or its upper one: prediction + factor × distance, held
+/// within the limits, but never past the prediction.
+struct Bound {
+  Value prediction = 0;
+  Value distances = 0;  // [targets, sides]
+  std::vector<std::array<double, 2>> factors{}, limits{};
+  std::size_t side = 0;
+};
+
 }  // namespace op
+
+struct Network;
 
 struct Operation {
   std::variant<op::ReadNumber, op::Fill, op::Arithmetic, op::FindGroup, op::ScoreText,
                op::FlagMissing, op::Standardise, op::Cycle, op::Interpolate, op::ReadCode,
                op::OneHot, op::Concatenate, op::Slice, op::EmbedRanks, op::LookUp, op::Scale,
                op::Dense, op::Activate, op::Softmax, op::Mean, op::BothClasses, op::Unscale,
-               op::ArgMax, op::Threshold>
+               op::ArgMax, op::Threshold, op::Pick, op::Bound>
       what;
   std::size_t width = 1;
 };
@@ -170,6 +189,8 @@ struct Program {
     return std::holds_alternative<op::ReadCode>(operations[cell].what);
   }
   op::Value concatenate(const std::vector<op::Value>& parts);
+  /// Returns its outputs.
+  op::Value add_network(const Network& network, op::Value values);
 
   std::vector<const SchemaColumn*> inputs;
   std::map<std::size_t, op::Value> cells;  // each input's number or code, by its schema column
@@ -179,10 +200,12 @@ struct Program {
   std::vector<op::Value> outputs;
   op::Value prediction = 0;
   std::optional<op::Value> probabilities;
+  std::vector<op::Value> bounds;  // none, or the lower and the upper
 };
 
 struct ModelData;
-Program lower(const ModelData& model);
+/// With intervals, if a level is given.
+Program lower(const ModelData& model, std::optional<double> level);
 
 /// An activation in arithmetic that every format has, for an expression type `E` that writes it.
 template <class E>

@@ -43,9 +43,14 @@ constexpr Activation output_for_classes(Task task) {
   return task == Task::multiclass ? Activation::softmax : Activation::sigmoid;
 }
 
-enum class Loss { cross_entropy, squared, absolute, huber, poisson, quantile };
+enum class Loss { cross_entropy, squared, absolute, huber, poisson, quantile, gamma, tweedie };
 constexpr auto names_of(Loss /*tag*/) {
-  return spellings("cross_entropy", "squared", "absolute", "huber", "poisson", "quantile");
+  return spellings("cross_entropy", "squared", "absolute", "huber", "poisson", "quantile", "gamma",
+                   "tweedie");
+}
+/// Whether the loss is a deviance of positive means, which the network gives through exp.
+constexpr bool has_log_link(Loss loss) {
+  return loss == Loss::poisson || loss == Loss::gamma || loss == Loss::tweedie;
 }
 
 enum class Optimizer { adam, adamw, rmsprop, sgd };
@@ -76,6 +81,10 @@ constexpr auto names_of(Device /*tag*/) { return spellings("cpu", "cuda"); }
 /// The arithmetic of the matrix products in training.
 enum class Precision { automatic, f32, bf16 };
 constexpr auto names_of(Precision /*tag*/) { return spellings("auto", "f32", "bf16"); }
+
+/// How an ONNX export takes its numbers: an input for each column, or one matrix for all.
+enum class InputLayout { named, matrix };
+constexpr auto names_of(InputLayout /*tag*/) { return spellings("named", "matrix"); }
 
 enum class Kind { number, category, date, ignored };
 constexpr auto names_of(Kind /*tag*/) { return spellings("number", "category", "date", "ignored"); }

@@ -34,6 +34,16 @@ struct ColumnEffect {
   double effect = 0;
 };
 
+/// The mean prediction over some rows, as one column is set to each of some values in all of them.
+struct PartialDependence {
+  std::string column{};
+  Kind kind = Kind::number;
+  std::vector<double> values{};  ///< Of a number or a date.
+  Names categories{};
+  Names outputs{};                           ///< The first target, or some classes.
+  std::vector<std::vector<double>> means{};  ///< [outputs][values or categories]
+};
+
 /// Predictions over the plane of a model's only two columns.
 struct Surface {
   static constexpr std::size_t kSide = 48;
@@ -54,9 +64,14 @@ struct Inspection {
   std::vector<ColumnEffect> importance{};  ///< The skill lost by shuffling each; largest first.
   std::optional<Surface> surface{};
   std::map<std::string, Names> text{};  ///< By column, all the categories and labels that it holds.
+  std::vector<PartialDependence> effects{};  ///< Of the main columns.
+  std::string source{};                      ///< The name of the table, if there is one.
+  std::size_t rows = 0;
+  Messages warnings{};  ///< About the table.
 };
 
 Inspection inspect(const Model& model);
+/// Without a target in the table, there are no scores and no measures of the layers.
 Inspection inspect(const Model& model, const Table& table, const PredictOptions& options = {});
 
 struct Explanation {

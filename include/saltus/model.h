@@ -21,14 +21,23 @@ struct PredictOptions {
   bool json = false;  ///< `predict_file` writes a JSON list of rows, not CSV.
   std::function<bool()> interrupted{};
   Device device = Device::cpu;
+  /// A level, such as 0.9, at which a regression also gives prediction intervals.
+  std::optional<double> interval{};
+  /// A target's position. `predict_file` and `predict_rows` then give the contributions to its
+  /// predictions, in place of the predictions.
+  std::optional<std::size_t> explained{};
+  std::string by{};  ///< A column for each of whose values `evaluate` also gives scores.
+  /// Of a false alarm and of a miss, by which `evaluate` chooses a binary model's threshold.
+  std::vector<double> costs{};
 };
 
 /// The predictions for some of a source's rows.
 struct PredictedRows {
-  Names names{};  ///< Of an output's columns: those kept, the predictions, the probabilities.
+  Names names{};  ///< Of an output's columns: those kept, the predictions, the `numbers`.
   std::vector<std::size_t> kept{};   ///< The positions of the source's columns to keep.
   std::vector<std::string> cells{};  ///< [rows, kept]
   Predictions predictions{};
+  std::vector<double> numbers{};  ///< [rows, the rest]: probabilities, bounds or contributions.
 };
 
 struct ModelData;
@@ -65,6 +74,11 @@ class Model {
   const ReadOptions& given_reading() const;
   /// The same model with another threshold, which its file, exports and reports then have too.
   Model with_threshold(double threshold) const;
+  /// Whether it can give prediction intervals.
+  bool has_intervals() const;
+  /// For each of `features`, its share of how far shuffling a column moved the outputs in training.
+  /// Empty if the model was imported, or has gone on training.
+  const std::vector<float>& importance() const;
   /// Only from the best recipe.
   const std::optional<Search>& search() const;
   /// Empty in a loaded model.
@@ -78,6 +92,12 @@ class Model {
 
   Predictions predict(const Table& table, const PredictOptions& options = {}) const;
   Scores evaluate(const Table& table, const PredictOptions& options = {}) const;
+  /// [rows, features + 1]: each column's Shapley value, and last the base, which is the prediction
+  /// for a typical row. A row sums to the target's prediction, or to the probability of the
+  /// positive class, or else of the predicted one.
+  std::vector<double> contributions(const Table& table, std::size_t target = 0,
+                                    const PredictOptions& options = {}) const;
+
   /// The outputs of a hidden layer (from 0), as [rows, units]; an ensemble's stand side by side.
   /// Layers count as in the first network; one of another depth gives the nearest that it has.
   std::vector<float> hidden(const Table& table, std::size_t layer) const;

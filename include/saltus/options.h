@@ -70,7 +70,7 @@ std::size_t thread_count(int requested);
 /// Calls `visit(name, field, help)` for each option that shapes the model and is stored in it.
 template <class Options, class Visit>
 void visit_model_options(Options& o, Visit&& visit) {
-#define SALTUS_OPTION(name, type, value, range, scope, help) visit(#name, o.name, help);
+#define SALTUS_OPTION(name, type, value, range, scope, heading, help) visit(#name, o.name, help);
 #include "saltus/options.def"
 }
 
@@ -78,7 +78,8 @@ void visit_model_options(Options& o, Visit&& visit) {
 template <class Options, class Visit>
 void visit_run_options(Options& o, Visit&& visit) {
 #define SALTUS_OPTION(...)
-#define SALTUS_RUN_OPTION(name, type, value, range, scope, help) visit(#name, o.name, help);
+#define SALTUS_RUN_OPTION(name, type, value, range, scope, heading, help) \
+  visit(#name, o.name, help);
 #include "saltus/options.def"
 }
 

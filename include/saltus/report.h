@@ -28,7 +28,8 @@ std::string json_of(const Explanation& explanation);
 std::string json_of(const Comparison& comparison);
 std::string json_of(const std::vector<ActivationReport>& activations);
 
-std::string to_html(const Model& model, const Scores& scores);
+/// `source` names the table that was scored.
+std::string to_html(const Model& model, const Scores& scores, const std::string& source = "");
 /// A training report is of a model inspected on its own training table. It shows the scores and
 /// findings from the held-out rows, as those on the whole table would flatter.
 std::string to_html(const Inspection& inspection, bool is_training_report = false);

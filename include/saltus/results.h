@@ -19,6 +19,7 @@ struct Predictions {
   std::vector<double> probabilities{};  ///< [rows, classes]; for multi-label, one for each target.
   std::vector<std::vector<std::string>> labels{};  ///< Of each target.
   std::vector<std::string> warnings{};
+  std::vector<double> intervals{};  ///< [rows, targets, 2]: lower and upper, if a level was given.
 
   double value(std::size_t row, std::size_t target = 0) const {
     return values.at(row * targets + target);
@@ -54,12 +55,20 @@ struct ClassScores {
   }
 };
 
+/// What a binary model's mistakes cost, summed over the rows.
+struct Costs {
+  double now = 0;  ///< At the model's threshold.
+  double least = 0;
+  double threshold = 0;  ///< That gives the least.
+};
+
 /// A score is absent if it does not fit the task, or is undefined on these rows.
 struct Scores {
   std::size_t rows = 0;
   std::optional<double> accuracy{}, log_loss{}, auc{}, rmse{}, mae{}, r2{};
   /// The model's own loss, weighted as in training, if it has weights or a loss of its own
-  /// choosing. For Poisson it is the mean deviance. `skill` is then by this loss.
+  /// choosing. For Poisson, gamma and Tweedie it is the mean deviance. `skill` is then by this
+  /// loss.
   std::optional<double> loss{};
   std::optional<double> best_threshold{}, best_f1{};  ///< The binary threshold that maximises F1.
   /// The share of a constant guess's log loss, or squared error, that the model removes.
@@ -68,6 +77,14 @@ struct Scores {
   std::vector<ClassScores> classes{};
   std::vector<std::vector<std::size_t>> confusion{};  ///< [actual][predicted], up to 100 classes.
   std::vector<std::string> warnings{};
+
+  /// Of the best constant guess for these rows.
+  std::optional<double> constant_accuracy{}, constant_log_loss{}, constant_rmse{};
+  /// Of a lone number, or of a binary model's positive class and its probability.
+  std::optional<double> mean_actual{}, mean_predicted{};
+  std::optional<Costs> costs{};
+  std::vector<Scores> groups{};  ///< For each value of the column `by`.
+  std::string group{};           ///< That value; empty for a blank.
 };
 
 /// Calls `visit(name, optional value)` for each of the main scores.
@@ -124,6 +141,10 @@ struct Summary {
   std::vector<EpochReport> history{};
   Messages warnings{};
   double seconds = 0;
+  /// The held-out rows, by position in the table, and each one's prediction by the networks that
+  /// did not train on it.
+  std::vector<std::uint32_t> held_out_rows{};
+  Predictions held_out{};
 };
 
 }  // namespace saltus

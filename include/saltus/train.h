@@ -16,6 +16,7 @@ struct OtherRows;
 struct TrainingTable {
   Table table{};
   std::shared_ptr<const OtherRows> others{};
+  std::vector<std::uint32_t> positions{};  ///< Of a sample's rows in the source.
 };
 
 /// Keeps within the options' `memory`. The source must outlive the result.
@@ -32,6 +33,11 @@ Model partial_fit(const Table& chunk, const TrainOptions& options, const Names& 
 /// A model that has had one more epoch, on `chunk`. Of the options, only `learning_rate`,
 /// `sample_weight`, `threads`, `device` and `interrupted` count; the rest are the model's.
 Model partial_fit(const Model& model, const Table& chunk, const TrainOptions& options = {});
+
+/// One small network that imitates `teacher` on the table's rows, and on rows that are made from
+/// them. The table needs no target. Of the options, those of the network, the optimiser and the run
+/// count.
+Model distill(const Model& teacher, const Table& table, const TrainOptions& options = {});
 
 struct CrossValidation {
   Task task = Task::regression;

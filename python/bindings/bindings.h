@@ -77,6 +77,7 @@ std::function<bool()> signal_watch();
 TrainOptions train_options(const nb::dict& values);
 ReadOptions read_options(const nb::dict& values);
 PredictOptions predict_options(const nb::dict& values);
+ExportOptions export_options(const nb::dict& values);
 nb::dict options_dict(const TrainOptions& options, const ReadOptions& reading = {});
 std::vector<std::string> with_keywords(const Messages& messages);
 

@@ -34,9 +34,9 @@ std::vector<std::string> predict(const Model& model, const fs::path& input, cons
     const auto add = [&](const PredictedRows& rows) {
       const Predictions& own = rows.predictions;
       in_python([&] {
-        writer->attr("add")(rows.names, rows.kept, rows.cells,
-                            to_array(own.values, {own.rows, own.targets}),
-                            to_array(own.probabilities, {own.rows, own.classes}));
+        writer->attr("add")(
+            rows.names, rows.kept, rows.cells, to_array(own.values, {own.rows, own.targets}),
+            to_array(rows.numbers, {own.rows, rows.names.size() - rows.kept.size() - own.targets}));
       });
     };
     warnings = model.predict_rows(*source_of(opened, named(reading, input)), add, options,

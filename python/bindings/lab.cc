@@ -31,6 +31,11 @@ void bind_lab(nb::module_& module) {
         return views_of([&] { return inspection_of(model, table, options); });
       },
       "model"_a, "table"_a.none(), "run"_a);
+  module.def("evaluate", [](const Model& model, const Table& table, const nb::dict& run) {
+    const PredictOptions options = predict_options(run);
+    const Scores scores = without_gil([&] { return model.evaluate(table, options); });
+    return nb::make_tuple(json_of(scores), to_text(scores), to_html(model, scores));
+  });
   module.def("explain", [](const Model& model, const Table& table, std::size_t row,
                            std::size_t target, const nb::dict& run) {
     const PredictOptions options = predict_options(run);

@@ -72,32 +72,52 @@ nb::tuple advice(const Model& model) {
                         with_keywords(reasons));
 }
 
-nb::tuple arrays_of(Predictions result) {
+// The predictions, then their probabilities, bounds or contributions, then the warnings.
+nb::tuple arrays_of(Predictions result, std::vector<double> numbers) {
+  const std::size_t width = result.rows > 0 ? numbers.size() / result.rows : result.classes;
   return nb::make_tuple(to_array(std::move(result.values), {result.rows, result.targets}),
-                        to_array(std::move(result.probabilities), {result.rows, result.classes}),
-                        result.warnings);
+                        to_array(std::move(numbers), {result.rows, width}), result.warnings);
 }
 
 nb::tuple predict(const Model& model, const Table& table, const nb::dict& run) {
   const PredictOptions options = predict_options(run);
-  return arrays_of(without_gil([&] { return model.predict(table, options); }));
+  Predictions result = without_gil([&] { return model.predict(table, options); });
+  std::vector<double> numbers =
+      std::move(options.interval ? result.intervals : result.probabilities);
+  if (options.explained)
+    numbers = without_gil([&] { return model.contributions(table, *options.explained, options); });
+  return arrays_of(std::move(result), std::move(numbers));
 }
 
-// Only the predictions are held whole.
+// Only the results are held whole.
 nb::tuple predict_source(const Model& model, const nb::object& table, const nb::dict& values) {
   const PredictOptions options = predict_options(values);
   const auto source = source_of(table, values);
   Predictions all;
-  const auto add = [&all](const PredictedRows& rows) {
+  std::vector<double> numbers;
+  const auto add = [&](const PredictedRows& rows) {
     const Predictions& more = rows.predictions;
     all.rows += more.rows;
     std::tie(all.targets, all.classes) = std::tie(more.targets, more.classes);
     all.values.insert(all.values.end(), more.values.begin(), more.values.end());
-    all.probabilities.insert(all.probabilities.end(), more.probabilities.begin(),
-                             more.probabilities.end());
+    numbers.insert(numbers.end(), rows.numbers.begin(), rows.numbers.end());
   };
   all.warnings = without_gil([&] { return model.predict_rows(*source, add, options); });
-  return arrays_of(std::move(all));
+  return arrays_of(std::move(all), std::move(numbers));
+}
+
+// The held-out rows' positions, and their values or else their probabilities.
+nb::tuple held_out(const Model& model) {
+  const Predictions& own = model.summary().held_out;
+  const auto numbers = own.classes > 0 ? to_array(own.probabilities, {own.rows, own.classes})
+                                       : to_array(own.values, {own.rows, own.targets});
+  return nb::make_tuple(to_array(model.summary().held_out_rows, {own.rows}), numbers);
+}
+
+std::vector<std::string> export_to(const Model& model, const std::filesystem::path& path,
+                                   const nb::dict& values) {
+  const ExportOptions options = export_options(values);
+  return without_gil([&] { return export_model(model, path, options); });
 }
 
 nb::object hidden(const Model& model, const Table& table, std::size_t layer) {
@@ -115,6 +135,9 @@ void bind_models(nb::module_& module) {
       .def_prop_ro("task", &Model::task)
       .def_prop_ro("targets", &Model::targets)
       .def_prop_ro("inputs", &Model::columns)
+      .def_prop_ro("features", &Model::features)
+      .def_prop_ro("importance", &Model::importance)
+      .def_prop_ro("held_out", held_out)
       .def_prop_ro("named", &Model::has_names)
       .def_prop_ro("given",
                    [](const Model& model) {
@@ -131,7 +154,7 @@ void bind_models(nb::module_& module) {
       .def("predict", predict)
       .def("predict_source", predict_source)
       .def("hidden", hidden)
-      .def("export", export_model, unlocked)
+      .def("export", export_to)
       .def("save", &Model::save, unlocked)
       .def("__getstate__", [](const Model& model) { return bytes_of(model.to_bytes()); })
       .def("__setstate__", [](Model* model, const nb::bytes& bytes) {

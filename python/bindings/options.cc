@@ -66,6 +66,17 @@ PredictOptions predict_options(const nb::dict& values) {
   reader_of(values)("threshold", options.threshold, "");
   reader_of(values)("threads", options.threads, "");
   reader_of(values)("device", options.device, "");
+  reader_of(values)("interval", options.interval, "");
+  reader_of(values)("explained", options.explained, "");
+  reader_of(values)("by", options.by, "");
+  reader_of(values)("costs", options.costs, "");
+  return options;
+}
+
+ExportOptions export_options(const nb::dict& values) {
+  ExportOptions options;
+  reader_of(values)("interval", options.interval, "");
+  reader_of(values)("inputs", options.inputs, "");
   return options;
 }
 
@@ -83,7 +94,7 @@ void bind_options(nb::module_& module) {
   nb::list all;  // of (name, scope, whether it takes a list, help)
 #define SALTUS_READ_OPTION(name, type, scope, help) \
   all.append(nb::make_tuple(#name, #scope, kIsList<type>, help));
-#define SALTUS_OPTION(name, type, value, range, scope, help) \
+#define SALTUS_OPTION(name, type, value, range, scope, heading, help) \
   SALTUS_READ_OPTION(name, type, scope, help)
 #define SALTUS_RUN_OPTION SALTUS_OPTION
 #include "saltus/options.def"

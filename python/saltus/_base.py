@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,16 +17,24 @@ from saltus._options import Path, native_options
 from saltus._progress import Callback, Progress
 from saltus._report import Report
 from saltus._sources import is_arrow, is_source, source_of
-from saltus._tables import check_aligned, label_text, target_names, to_table, unused
+from saltus._tables import (
+    add_column,
+    check_aligned,
+    label_text,
+    like_frame,
+    target_names,
+    to_table,
+    unused,
+)
 from saltus._threads import lock_of, thread_count
 from saltus._values import Values, values_of
 
 FEW_ROWS = 16
 
 
-def warn(messages: Iterable[str]) -> None:
+def warn(messages: Iterable[str], depth: int = 4) -> None:
     for message in messages:
-        warnings.warn(message, UserWarning, stacklevel=4)
+        warnings.warn(message, UserWarning, stacklevel=depth)
 
 
 class Estimator(BaseEstimator):
@@ -41,6 +49,7 @@ class Estimator(BaseEstimator):
         y: Any,
         sample_weight: Any = None,
         *,
+        groups: Any = None,
         X_val: Any = None,
         y_val: Any = None,
         callback: Callback | None = None,
@@ -48,7 +57,8 @@ class Estimator(BaseEstimator):
         """Trains anew.
 
         X is an array or a frame; or a path, a `File` or an Arrow stream, of any size. y is the
-        targets, or the name of X's column that holds them; so is `sample_weight` then.
+        targets, or the name of X's column that holds them; so are `sample_weight` and
+        `groups` then. Rows with the same value in `groups` stay on one side of every split.
         X_val and y_val are rows to validate on, in place of a share of X. `callback` gets each
         epoch's figures, and ends training by returning False.
         """
@@ -61,24 +71,94 @@ class Estimator(BaseEstimator):
             if X_val is not None and y_val is None:
                 X_val, y_val = X_val[X.columns], X_val[y.name]
         if names := _named_targets(X, y):
-            options = self._options_for_columns(names, sample_weight) | hooks
+            options = self._options_for_columns(names, sample_weight, groups) | hooks
             held_out = source_of(X_val, options)
             source = source_of(X, options, repeats=True)
             model, targets = _core.train_source(*source, *held_out, callback, dispatch), None
+            rows = None
         else:
             targets = self._check_target(y)
             table, options = self._first_table(X, y, targets, sample_weight)
             validation = self._validation_table(X_val, y_val, options, named=table.named)
+            check_aligned(X, groups=groups)
+            _add_groups(table, options, groups)
+            rows = table.rows
             model = _core.train(table, options | hooks, validation, callback, dispatch)
         if progress:
             progress.finish()
-        return self._adopt(model, targets)
+        self._adopt(model, targets)
+        self._note_held_out(rows)
+        return self
 
-    def _options_for_columns(self, targets: list[str], sample_weight: Any) -> dict[str, Any]:
-        if not isinstance(sample_weight, str | None):
-            raise ValueError("where y names a column, sample_weight must name one too.")
+    def _options_for_columns(
+        self, targets: list[str], sample_weight: Any, groups: Any
+    ) -> dict[str, Any]:
+        if not isinstance(sample_weight, str | None) or not isinstance(groups, str | None):
+            raise ValueError(
+                "where y names a column, sample_weight must name one too, as must groups."
+            )
         options = native_options(self) | {"target": targets, "sample_weight": sample_weight}
-        return self._task_options(targets) | options
+        return self._task_options(targets) | options | ({"group": groups} if groups else {})
+
+    def _note_held_out(self, rows: int | None) -> None:
+        """Sets `oof_predictions_`, which has NaN for a row that was never held out."""
+        positions, numbers = self._model.held_out
+        rows = rows or self.summary_["rows"] + self.summary_["rows_without_target"]
+        if len(positions):
+            whole = np.full((max(rows, int(positions.max()) + 1), numbers.shape[1]), np.nan)
+            whole[positions] = self._in_order(numbers)
+            self.oof_predictions_ = whole.ravel() if whole.shape[1] == 1 else whole
+
+    def _in_order(self, numbers: NDArray[Any]) -> NDArray[Any]:
+        """A model's values or probabilities, with their columns as the estimator gives them."""
+        return numbers
+
+    @property
+    def feature_importances_(self) -> NDArray[Any]:
+        """Each column's share of how far shuffling a column moved the outputs in training."""
+        check_is_fitted(self)
+        if not self._model.importance:
+            raise AttributeError("only a model that comes from `fit` has feature_importances_.")
+        return self._by_input(np.array([self._model.importance]))[0]
+
+    def _by_input(self, by_feature: NDArray[Any]) -> NDArray[Any]:
+        """From a column for each that the model reads, to one for each of X's."""
+        places = {name: place for place, name in enumerate(self._model.inputs)}
+        result = np.zeros((len(by_feature), len(places)))
+        for name, column in zip(self._model.features, by_feature.T, strict=True):
+            # The units of a column's numbers are a feature that is named after that column.
+            result[:, places.get(name, places.get(name.rpartition(" unit")[0]))] += column
+        return result
+
+    def contributions(self, X: Any, target: int = 0) -> Any:
+        """Each column's share of each prediction, and last the base, as [rows, columns + 1].
+
+        A row sums to the prediction, or to the probability of the positive class, or else of the
+        predicted one. For a pandas or Polars frame, the result is such a frame too.
+        """
+        shares = self._run(X, explained=target)[1].reshape(-1, len(self._model.features) + 1)
+        result = np.column_stack([self._by_input(shares[:, :-1]), shares[:, -1]])
+        return like_frame(X, result, self._model.inputs, named=self._model.named)
+
+    def evaluate(
+        self, X: Any, y: Any, *, by: Any = None, costs: Sequence[float] | None = None
+    ) -> Report:
+        """The model's scores on these rows.
+
+        `by` is a column's name or a value for each row, and adds the scores of each group. `costs`
+        are those of a false alarm and of a miss, and add the threshold of least cost.
+        """
+        check_aligned(X, y=y, by=by)
+        is_name = isinstance(by, str | None)
+        table = self._table(X, whole=isinstance(by, str))
+        self._add_targets(table, self._model.targets, self._check_target(y))
+        run = self._run_options() | {
+            "by": by if is_name else unused("by", table.names),
+            "costs": costs,
+        }
+        if not is_name:
+            add_column(table, run["by"], values_of(by), declared=True)
+        return Report(*_core.evaluate(self._current(), table, run))
 
     def _validation_table(
         self, X: Any, y: Any, options: dict[str, Any], *, named: bool
@@ -104,17 +184,24 @@ class Estimator(BaseEstimator):
         """Writes the model file that the command line and C++ use too."""
         self._current().save(path)
 
-    def export(self, path: Path) -> list[str]:
-        """Writes ONNX, a C header or JSON, by the path's ending. Returns notes on its use."""
-        return self._current().export(path)
+    def export(
+        self, path: Path, *, interval: float | None = None, inputs: str = "named"
+    ) -> list[str]:
+        """Writes ONNX, a C header or JSON, by the path's ending. Returns notes on its use.
+
+        `interval` is a level at which to add bounds. With `inputs="matrix"`, ONNX takes all the
+        numbers as one matrix.
+        """
+        return self._current().export(path, {"interval": interval, "inputs": inputs})
 
     def inspect(self, X: Any = None, y: Any = None) -> Report:
-        """The model's layers; with rows, also their health, its scores and each column's worth."""
+        """The model's layers; with X, also drift and effects; with y, also its health and scores."""
         table = None
         if X is not None:
             check_aligned(X, y=y)
             table = self._table(X)
-            self._add_targets(table, self._model.targets, self._check_target(y))
+            if y is not None:
+                self._add_targets(table, self._model.targets, self._check_target(y))
         return Report(*_core.inspect(self._current(), table, self._run_options()))
 
     def explain(self, X: Any, row: int = 0, target: int = 0) -> Report:
@@ -137,7 +224,7 @@ class Estimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
     def _current(self) -> _core.Model:
@@ -208,6 +295,7 @@ class Estimator(BaseEstimator):
         self._add_targets(table, self._model.targets, targets)
         _add_weights(table, options, sample_weight)
         self._model = _core.continue_fit(self._model, table, options)
+        self.__dict__.pop("oof_predictions_", None)
         self._prepare_to_predict()
         epoch = {**self._model.history[0], "epoch": len(self.history_["epoch"]) + 1}
         for key, value in epoch.items():
@@ -227,7 +315,8 @@ class Estimator(BaseEstimator):
         self.summary_ = summary
         self.history_ = {key: [epoch[key] for epoch in history] for key in keys}
         self.n_features_in_ = len(model.inputs)
-        self.__dict__.pop("feature_names_in_", None)
+        for stale in ("feature_names_in_", "oof_predictions_"):
+            self.__dict__.pop(stale, None)
         if model.named:
             self.feature_names_in_ = np.array(model.inputs, dtype=object)
         self._note_targets(targets)
@@ -261,10 +350,11 @@ class Estimator(BaseEstimator):
         table.names, table.named = known, True
         return table
 
-    def _table(self, X: Any) -> _core.Table:
+    def _table(self, X: Any, *, whole: bool = False) -> _core.Table:
+        """With `whole`, it also has the columns that the model does not read."""
         check_is_fitted(self)
         model = self._model
-        table = self._match(to_table(X, {}, model), model.inputs, model.named)
+        table = self._match(to_table(X, {}, None if whole else model), model.inputs, model.named)
         table.drop(model.targets)
         return table
 
@@ -279,16 +369,20 @@ class Estimator(BaseEstimator):
             out = np.empty(len(X) if width == 1 else (len(X), width), dtype)
             if few.fill(X, out, wants_values):
                 return out
+        out = self._run(X, threshold=threshold)[0 if wants_values else 1].astype(dtype, copy=False)
+        return out.ravel() if out.shape[1] == 1 else out
+
+    def _run(self, X: Any, **options: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The values, and the probabilities or whatever else the options ask for."""
         check_is_fitted(self)
-        run = {**self._run_options(), "threshold": threshold}
-        values, probabilities, messages = (
+        run = self._run_options() | options
+        values, numbers, messages = (
             self._model.predict_source(*source_of(X, run))
             if is_source(X)
             else self._model.predict(self._table(X), run)
         )
-        warn(messages)
-        out = (values if wants_values else probabilities).astype(dtype, copy=False)
-        return out.ravel() if out.shape[1] == 1 else out
+        warn(messages, depth=5)
+        return values, numbers
 
 
 class _Few:
@@ -313,6 +407,19 @@ def _split_frame(frame: Any, target: str, weight: Any) -> tuple[Any, Any, Any]:
     if isinstance(weight, str):
         return frame.drop(columns=[target, weight]), frame[target], frame[weight]
     return frame.drop(columns=target), frame[target], weight
+
+
+def _add_groups(table: _core.Table, options: dict[str, Any], groups: Any) -> None:
+    if groups is None:
+        return
+    if "group" in options:
+        raise ValueError("give either the parameter `group` or the argument `groups`, not both.")
+    options["group"] = groups if isinstance(groups, str) else unused("groups", table.names)
+    if not isinstance(groups, str):
+        values = values_of(groups)
+        if values.array.shape != (table.rows,):
+            raise ValueError(f"groups has the shape {values.array.shape}, not {(table.rows,)}.")
+        add_column(table, options["group"], values, declared=True)
 
 
 def _add_weights(table: _core.Table, options: dict[str, Any], sample_weight: Any) -> None:

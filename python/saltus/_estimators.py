@@ -1,5 +1,6 @@
 """The scikit-learn estimators, and how each hands over and takes back its targets."""
 
+from inspect import cleandoc
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from typing_extensions import Self
 
 from saltus import _core
 from saltus._base import Estimator
-from saltus._options import ClassOptions, RegressionOptions
+from saltus._options import ClassOptions, RegressionOptions, parameters_doc
 from saltus._tables import add_labels, label_text
 from saltus._values import Values
 
@@ -19,9 +20,10 @@ from saltus._values import Values
 class Classifier(ClassifierMixin, ClassOptions, Estimator):
     """A network, or an ensemble of them, for binary, multiclass and multi-label targets.
 
-    X may hold numbers, text, categories, dates and blanks. The parameters are the options of
-    `saltus train --help`, with `random_state` and `n_jobs` for the seed and the threads.
+    X may hold numbers, text, categories, dates and blanks. None leaves a parameter to the recipe.
     """
+
+    __doc__ = f"{cleandoc(__doc__ or '')}\n{parameters_doc('classes')}"
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """One epoch of one network. The first call fixes the classes."""
@@ -34,7 +36,9 @@ class Classifier(ClassifierMixin, ClassOptions, Estimator):
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
         """[rows, classes] in the order of `classes_`; for multi-label, a column for each."""
-        probabilities = self._predict(X, False)
+        return self._in_order(self._predict(X, False))
+
+    def _in_order(self, probabilities: NDArray[Any]) -> NDArray[Any]:
         return probabilities if self._order is None else probabilities[:, self._order]
 
     def __sklearn_tags__(self) -> Any:
@@ -116,9 +120,10 @@ def _parsed(labels: list[str], numeric: bool) -> NDArray[Any]:
 class Regressor(RegressorMixin, RegressionOptions, Estimator):
     """A network, or an ensemble of them, for one or several numeric targets.
 
-    X may hold numbers, text, categories, dates and blanks. The parameters are the options of
-    `saltus train --help`, with `random_state` and `n_jobs` for the seed and the threads.
+    X may hold numbers, text, categories, dates and blanks. None leaves a parameter to the recipe.
     """
+
+    __doc__ = f"{cleandoc(__doc__ or '')}\n{parameters_doc('regression')}"
 
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """One epoch of one network."""
@@ -126,6 +131,11 @@ class Regressor(RegressorMixin, RegressionOptions, Estimator):
 
     def predict(self, X: Any) -> NDArray[Any]:
         return self._predict(X, True)
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> NDArray[Any]:
+        """The lower and upper bounds, as [rows, 2]; for several targets, [rows, targets, 2]."""
+        bounds = self._run(X, interval=float(level))[1].reshape(-1, self.n_outputs_, 2)
+        return bounds[:, 0] if self.n_outputs_ == 1 else bounds
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 from saltus import _core
@@ -13,6 +14,7 @@ from saltus._sources import is_arrow, is_source, source_of
 from saltus._values import Values, as_floats, values_of
 
 SMALL_FRAME = 1000  # rows; up to here, copying a frame is quicker than visiting its columns
+MOST_SPARSE_CELLS = 1_000_000_000
 
 
 def to_table(X: Any, options: dict[str, Any], model: _core.Model | None = None) -> _core.Table:
@@ -23,6 +25,7 @@ def to_table(X: Any, options: dict[str, Any], model: _core.Model | None = None) 
         if is_arrow(X) or is_source(X):
             source, options = source_of(X, options)
             return _core.read(source, model, options)
+        X = dense(X) if issparse(X) else X
         X = X.to_pandas() if hasattr(type(X), "to_pandas") else X
     if hasattr(X, "columns"):
         table = _from_frame(X)
@@ -33,6 +36,15 @@ def to_table(X: Any, options: dict[str, Any], model: _core.Model | None = None) 
     if model is None:
         table.interpret(options)
     return table
+
+
+def dense(matrix: Any) -> Any:
+    if np.prod(matrix.shape, dtype=float) > MOST_SPARSE_CELLS:
+        raise ValueError(
+            f"a sparse matrix is made dense, and one of the shape {matrix.shape} is past the limit "
+            f"of {MOST_SPARSE_CELLS:,} cells. MLPClassifier and MLPRegressor keep it sparse."
+        )
+    return matrix.toarray()
 
 
 def _default_names(count: int) -> list[str]:
@@ -118,6 +130,23 @@ def check_aligned(X: Any, **others: Any) -> None:
                 f"{name} has the index of X, but in another order. Pass {name}.loc[X.index] to "
                 f"match rows by the index, or {name}.to_numpy() to match them by position."
             )
+
+
+def like_frame(X: Any, shares: NDArray[Any], names: list[str], *, named: bool) -> Any:
+    """Contributions for the columns `names` as a frame like X and in its order, if X is a frame."""
+    if not hasattr(X, "columns") or type(X).__name__ != "DataFrame" or hasattr(X, "compute"):
+        return shares
+    labels = list(X.columns)
+    if named and any(isinstance(label, str) for label in labels):
+        places = {name.casefold(): place for place, name in enumerate(names)}
+        places |= {name: place for place, name in enumerate(names)}
+        found = [places.get(str(label), places.get(str(label).casefold())) for label in labels]
+        own = [shares[:, place] if place is not None else np.zeros(len(shares)) for place in found]
+        shares = np.column_stack([*own, shares[:, -1]])
+    labels.append(unused("base", labels))
+    if hasattr(X, "iloc"):
+        return type(X)(shares, X.index, labels)
+    return type(X)(shares, labels, orient="row")
 
 
 def target_names(y: Any, count: int, taken: Sequence[str]) -> list[str]:

@@ -11,6 +11,7 @@ constexpr std::size_t kFieldBytes = std::size_t{1} << 20;
 constexpr std::size_t kRowBytes = std::size_t{16} << 20;
 constexpr std::size_t kClasses = 10'000;
 constexpr std::size_t kCategories = 10'000'000;  // distinct values in one column
+constexpr std::size_t kGroups = 1'000;           // that are scored apart
 constexpr std::size_t kLayers = 1'000;
 constexpr std::size_t kUnits = 1'000'000;         // in one layer
 constexpr std::size_t kParameters = 100'000'000;  // over all of a model's networks

@@ -73,16 +73,15 @@ HWY_INLINE Vec<T> softmax_distance(const Head<T>& head, const Objective& objecti
 template <class T>
 double loss(const Head<T>& head, const Objective& objective, T scale) {
   const bool is_softmax = head.activation == Activation::softmax;
-  const bool works_from_sums =
-      objective.loss == Loss::cross_entropy || objective.loss == Loss::poisson;
-  if (!is_softmax && !works_from_sums) activate(head.activation, head.leaky_slope, head.units);
+  const bool from_sums = works_from_sums(objective.loss);
+  if (!is_softmax && !from_sums) activate(head.activation, head.leaky_slope, head.units);
   Vec<T> total = splat(T{0});
   for (std::size_t column = 0; column < head.units.extent.columns; column += kLanes<T>) {
     const Vec<T> weight = load(head.weights + column);
     const Vec<T> scaled = weight * splat(scale);
-    const Vec<T> losses = !is_softmax       ? independent_loss(head, objective, column, scaled)
-                          : works_from_sums ? softmax_cross_entropy(head, objective, column, scaled)
-                                            : softmax_distance(head, objective, column, scaled);
+    const Vec<T> losses = !is_softmax ? independent_loss(head, objective, column, scaled)
+                          : from_sums ? softmax_cross_entropy(head, objective, column, scaled)
+                                      : softmax_distance(head, objective, column, scaled);
     total += hn::IfThenElseZero(weight > splat(T{0}), weight * losses);
   }
   return sum_of_lanes(total);

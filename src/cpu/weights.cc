@@ -38,6 +38,10 @@ Weights<T>::Weights(const Layout<T>& layout, const OptimizerSettings& settings)
     }
   }
   squares_.resize(pieces_.size());
+  if (const auto& [lows, highs] = settings.bounds; !lows.empty()) {
+    lows_ = layout.pack(std::vector<T>(lows.begin(), lows.end()));
+    highs_ = layout.pack(std::vector<T>(highs.begin(), highs.end()));
+  }
 }
 
 template <class T>
@@ -82,6 +86,13 @@ void Weights<T>::for_each_piece(Share share, const Work& work) {
     if (static_cast<std::size_t>(pieces_[p].place * static_cast<double>(share.parts)) == share.part)
       work(pieces_[p], squares_[p]);
   }
+}
+
+template <class T>
+void Weights<T>::confine(const Piece& piece) {
+  if (lows_.empty()) return;
+  for (std::size_t i = piece.offset; i < piece.offset + piece.extent.rows * piece.stride; ++i)
+    parameters_[i] = std::min(std::max(parameters_[i], lows_[i]), highs_[i]);
 }
 
 template <class T>
@@ -140,6 +151,7 @@ void Weights<T>::descend(const Shards<T>& gradient, const OptimizerStep& update,
                                .stride = piece.stride,
                                .extent = piece.extent,
                                .sums_squares = update.sums_squares});
+    confine(piece);
     transpose(piece);
   });
 }

@@ -66,6 +66,7 @@ class Weights {
 
   template <class Work>
   void for_each_piece(Share share, const Work& work);
+  void confine(const Piece& piece);
   void transpose(const Piece& piece);
 
   const Layout<T>& layout_;
@@ -74,6 +75,7 @@ class Weights {
   std::vector<Piece> pieces_;
   std::vector<Squares> squares_;
   Buffer<T> parameters_, transposed_, first_moments_, second_moments_;
+  Buffer<T> lows_, highs_;  // empty without bounds
   std::size_t largest_piece_ = 0;
   Buffer<T> piece_gradients_;  // one piece for each thread
 };

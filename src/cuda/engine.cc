@@ -68,6 +68,8 @@ class CudaEngine final : public Engine {
   std::unique_ptr<Learner<float>> learner(const Shape& shape, const Objective& objective,
                                           const OptimizerSettings& settings,
                                           const LearnerState<float>& start) const override {
+    if (!settings.bounds.lows.empty())
+      misuse("{} needs {}.", option("monotone"), option("device", "cpu"));
     auto learner = std::make_unique<CudaLearner>(shape, objective, settings);
     learner->restore(start);
     return learner;

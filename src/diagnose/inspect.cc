@@ -2,23 +2,35 @@
 #include <cmath>
 
 #include "base/cores.h"
-#include "base/text.h"
+#include "base/fail.h"
+#include "diagnose/drift.h"
+#include "diagnose/effects.h"
 #include "diagnose/findings.h"
-#include "diagnose/groups.h"
 #include "diagnose/layers.h"
+#include "model/column_groups.h"
 #include "model/scorer.h"
 #include "saltus/lab.h"
 #include "table/columns.h"
+#include "table/lookup.h"
 
 namespace saltus {
 namespace {
 
 constexpr std::size_t kMostRows = 2000;
 
+// The model's features on the chosen rows.
+Table features_on(Binding& binding, RowSpan rows) {
+  Table sample{.rows = rows.size()};
+  for (const std::size_t c : binding.schema().inputs()) {
+    sample.columns.push_back(take_rows(binding.column(c), rows));
+    sample.columns.back().name = binding.schema().columns[c].name;
+  }
+  return sample;
+}
+
 // The table's rows are in a random order, so a column is shuffled by moving its cells up by one.
 std::vector<ColumnEffect> importance_of(const Model& model, const Table& table, const Dataset& data,
                                         const PredictOptions& options, Workers& workers) {
-  constexpr std::size_t kMostGroups = 128;
   const ModelData& parts = model.data();
   const std::vector<std::size_t> inputs = parts.schema.inputs();
   const RowList rows =
@@ -26,11 +38,7 @@ std::vector<ColumnEffect> importance_of(const Model& model, const Table& table, 
   RowList moved = rows;
   std::rotate(moved.begin(), moved.begin() + 1, moved.end());
   Binding binding(parts.schema, table);
-  Table sample{.rows = rows.size()};
-  for (const std::size_t c : inputs) {
-    sample.columns.push_back(take_rows(binding.column(c), rows));
-    sample.columns.back().name = parts.schema.columns[c].name;
-  }
+  const Table sample = features_on(binding, rows);
   const Dataset known = data.targets_of(rows);
   const auto skill_without = [&](std::size_t first, std::size_t end, std::size_t thread) {
     const PredictOptions alone{.threads = 1,
@@ -40,13 +48,13 @@ std::vector<ColumnEffect> importance_of(const Model& model, const Table& table, 
     for (std::size_t c = first; c < end; ++c)
       shuffled.columns[c] = take_rows(sample.columns[c], moved);
     Scorer scorer(parts);
-    scorer.add(model.predict(shuffled, alone), known.labels, known.weights);
+    scorer.add(model.predict(shuffled, alone), known);
     return scorer.finish().skill.value_or(0);
   };
   const double whole = skill_without(0, 0, 0);
   const auto skill_lost = [&](auto... arguments) { return whole - skill_without(arguments...); };
   std::vector<ColumnEffect> effects;
-  for (const ColumnGroup& group : group_columns(inputs.size(), kMostGroups, workers, skill_lost)) {
+  for (const ColumnGroup& group : group_columns(inputs.size(), workers, skill_lost)) {
     for (std::size_t c = group.first; c < group.end; ++c)
       effects.push_back({sample.columns[c].name, group.effect_of_each()});
   }
@@ -103,6 +111,46 @@ std::optional<Surface> surface_of(const Model& model, const Table& table, const 
   return surface;
 }
 
+// Of the most important columns: on these rows if they have a target, and otherwise in training.
+std::vector<PartialDependence> effects_of(const Inspection& inspection, Binding& binding,
+                                          const PredictOptions& options) {
+  constexpr std::size_t kMostEffects = 6;
+  const Model& model = inspection.model;
+  const Names names = model.features();
+  RowList order = all_rows(names.size());
+  if (!inspection.importance.empty()) {
+    const auto places = match_names(names_in(inspection.importance), names);
+    std::ranges::transform(places, order.begin(), [](auto place) { return *place; });
+  } else if (!model.importance().empty()) {
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](std::size_t f) { return model.importance()[f]; });
+  }
+  const Table sample = features_on(binding, some_of(all_rows(binding.table().rows), kMostRows));
+  std::vector<PartialDependence> effects;
+  for (std::size_t place = 0; place < order.size() && effects.size() < kMostEffects; ++place) {
+    if (auto effect = partial_dependence(model, sample, order[place], options))
+      effects.push_back(std::move(*effect));
+  }
+  return effects;
+}
+
+// Adds all that needs the rows' targets.
+void score(Inspection& result, Binding& binding, const Labels& labels,
+           const PredictOptions& options, Workers& workers) {
+  const Model& model = result.model;
+  const ModelData& parts = model.data();
+  result.scores = model.evaluate(binding.table(), options);
+  const Table sample = take_rows(binding.table(), some_of(known_rows(parts, labels), kMostRows));
+  Weighting weighting{parts.weighting.classes};
+  Dataset data;
+  const RowList rows = data.append(parts, sample, weighting, workers);
+  result.layers = measure_layers(parts.networks[0], objective_for(parts.settings), data.examples(),
+                                 rows, workers);
+  result.findings = diagnose(parts, result.layers, *result.scores, data, rows, workers);
+  result.importance = importance_of(model, sample, data, options, workers);
+  result.surface = surface_of(model, sample, data, rows, options);
+}
+
 }  // namespace
 
 Inspection inspect(const Model& model) {
@@ -124,21 +172,29 @@ Inspection inspect(const Model& model) {
 }
 
 Inspection inspect(const Model& model, const Table& table, const PredictOptions& options) {
+  if (table.rows == 0) fail("{} has a header, but no rows.", table.origin.name);
   Inspection result = inspect(model);
-  result.scores = model.evaluate(table, options);
+  std::tie(result.source, result.rows) = std::tie(table.origin.name, table.rows);
   const ModelData& parts = model.data();
   Binding binding(parts.schema, table);
-  const Table sample =
-      take_rows(table, some_of(known_rows(parts, read_labels(parts.target, binding)), kMostRows));
-  Weighting weighting{parts.weighting.classes};
   Workers workers(thread_count(options.threads));
-  Dataset data;
-  const RowList rows = data.append(parts, sample, weighting, workers);
-  result.layers = measure_layers(parts.networks[0], objective_for(parts.settings), data.examples(),
-                                 rows, workers);
-  result.findings = diagnose(parts, result.layers, *result.scores, data, rows, workers);
-  result.importance = importance_of(model, sample, data, options, workers);
-  result.surface = surface_of(model, sample, data, rows, options);
+  const auto is_there = [&](const TargetColumn& target) { return binding.has(target.column); };
+  const Labels labels = std::ranges::any_of(parts.target.columns, is_there)
+                            ? read_labels(parts.target, binding)
+                            : Labels();
+  if (!labelled_rows(parts.target, labels).empty())
+    score(result, binding, labels, options, workers);
+  result.warnings =
+      result.scores ? result.scores->warnings : model.predict(table, options).warnings;
+  result.effects = effects_of(result, binding, options);
+  if (!parts.profile.counts.empty()) {
+    append(result.findings, findings_of_drift(parts, binding, workers));
+  } else if (!result.scores) {
+    fail(
+        "{} has no target to score, and the model has no record of its training rows to tell drift "
+        "by. Train it anew.",
+        table.origin.name);
+  }
   return result;
 }
 

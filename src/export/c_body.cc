@@ -75,6 +75,7 @@ class BodyWriter {
       deepest = std::max(deepest, stack_);
     }
     body_.statements = encoding + statements(first, program_.operations.size() - 1);
+    body_.stack_bytes += stack_;
     if (const auto chances = program_.probabilities) {
       body_.statements +=
           fmt::format("  for (int i = 0; i < {}; ++i) out->probabilities[i] = {}[i];\n",
@@ -225,8 +226,14 @@ class BodyWriter {
   }
 
   void emit(const op::Concatenate& /*done already*/) {}
-  // Each network's function has added its outputs to `mean`.
+  // The function of each of the model's own networks has added its outputs to `mean`.
   void emit(const op::Mean& mean) {
+    if (mean.parts != program_.outputs) {
+      std::vector<std::string> terms;
+      for (const op::Value part : mean.parts) terms.push_back(name(part) + "[i]");
+      return line("for (int i = 0; i < {}; ++i) {}[i] = ({}) / {};", width(), output().array,
+                  fmt::join(terms, " + "), terms.size());
+    }
     places_[at_].array = "mean";
     if (mean.parts.size() > 1)
       line("for (int i = 0; i < {}; ++i) mean[i] /= {};", width(), mean.parts.size());
@@ -237,14 +244,28 @@ class BodyWriter {
          name(both.probability));
   }
 
-  std::string prediction(std::size_t target) const {
-    return width() > 1 ? fmt::format("out->prediction[{}]", target) : "out->prediction";
+  std::string result(const char* member, std::size_t target) const {
+    const bool is_array = program_.operations[program_.prediction].width > 1;
+    return is_array ? fmt::format("out->{}[{}]", member, target) : fmt::format("out->{}", member);
+  }
+  std::string prediction(std::size_t target) const { return result("prediction", target); }
+
+  void emit(const op::Pick& pick) { places_[at_].array = prediction(pick.target); }
+
+  void emit(const op::Bound& b) {
+    for (std::size_t t = 0; t < width(); ++t) {
+      line("{} = {}({}({} + {} * (double){}[{}], {}), {});",
+           result(b.side == 0 ? "lower" : "upper", t), b.side == 0 ? "fmin" : "fmax",
+           b.side == 0 ? "fmax" : "fmin", prediction(t), literal(b.factors[t][b.side]),
+           name(b.distances), 2 * t + b.side, literal(b.limits[t][b.side]), prediction(t));
+    }
   }
 
   void emit(const op::Unscale& u) {
     for (std::size_t t = 0; t < width(); ++t)
-      line("{} = fmax({} + {} * (double){}[{}], {});", prediction(t), literal(u.centres[t]),
-           literal(u.scales[t]), name(u.outputs), t, literal(u.floors[t]));
+      line("{} = fmax({} + {} * (double){}[{}], {}){};", prediction(t), literal(u.centres[t]),
+           literal(u.scales[t]), name(u.outputs), t, literal(u.floors[t]),
+           u.exposure ? " * " + name(*u.exposure) : "");
   }
 
   void emit(const op::ArgMax& most) {

@@ -98,10 +98,10 @@ struct Enumeration {
 
 class HeaderWriter {
  public:
-  HeaderWriter(const Model& model, const std::string& prefix)
+  HeaderWriter(const Model& model, const std::string& prefix, const ExportOptions& options)
       : model_(model),
         target_(model.data().target),
-        program_(lower(model.data())),
+        program_(lower(model.data(), options.interval)),
         prefix_(c::Identifiers().claim(prefix)) {
     for (const char* own : {"input", "output", "predict"}) global(own);
     c::Identifiers members;
@@ -201,8 +201,9 @@ class HeaderWriter {
                                fmt::arg("texts", texts(model_.labels())));
     }
     if (targets > 1) add_enumeration("target", model_.targets());
-    std::string members =
-        fmt::format("  {} prediction{};\n", type, targets > 1 ? fmt::format("[{}]", targets) : "");
+    const std::string size = targets > 1 ? fmt::format("[{}]", targets) : "";
+    std::string members = fmt::format("  {} prediction{};\n", type, size);
+    if (!program_.bounds.empty()) members += fmt::format("  double lower{0}, upper{0};\n", size);
     if (target_.has_classes())
       members += fmt::format("  float probabilities[{}];\n", target_.classes());
     text_ += fmt::format("\ntypedef struct {{\n{}}} {}_output;\n", members, prefix_);
@@ -218,7 +219,7 @@ class HeaderWriter {
       column.categories.emplace_back("It is a very good one, not 1 of the BAD: été, 東京");
     std::vector<double> numbers;
     for (std::size_t row = 0; row < cells.size(); ++row) {
-      const bool is_blank = row + 1 == cells.size();
+      const bool is_blank = row + 1 == cells.size() && !feature.is_exposure;
       if (feature.kind == Kind::category) {
         const std::size_t code =
             is_blank ? feature.categories.size() : random.below(column.categories.size());
@@ -277,8 +278,8 @@ class HeaderWriter {
 
 }  // namespace
 
-Export export_c(const Model& model, const std::string& prefix) {
-  return HeaderWriter(model, prefix).write();
+Export export_c(const Model& model, const std::string& prefix, const ExportOptions& options) {
+  return HeaderWriter(model, prefix, options).write();
 }
 
 }  // namespace saltus

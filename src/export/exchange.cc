@@ -21,6 +21,9 @@ std::vector<std::string> matching_notes(const Program& program) {
         "unknown.");
   }
   for (const SchemaColumn* input : program.inputs) {
+    if (input->is_exposure)
+      notes.push_back(fmt::format("The exposure {} must be 0 or more, which is not checked.",
+                                  quote(input->name)));
     if (input->unit_of)
       notes.push_back(
           fmt::format("Pass {} as one of {}.", quote(input->name), quote_some(input->categories)));
@@ -31,13 +34,18 @@ std::vector<std::string> matching_notes(const Program& program) {
   return notes;
 }
 
-std::vector<std::string> export_model(const Model& model, const std::filesystem::path& path) {
+std::vector<std::string> export_model(const Model& model, const std::filesystem::path& path,
+                                      const ExportOptions& options) {
   const std::string ending = fold_case(path.extension().string());
   if (ending != ".onnx" && ending != ".h" && ending != ".json") {
     misuse("{} must end in .onnx, .h or .json, which chooses the format.", quote(path.string()));
   }
-  const Export result = ending == ".onnx" ? export_onnx(model)
-                        : ending == ".h"  ? export_c(model, path.stem().string())
+  if (options.interval && ending == ".json")
+    misuse("JSON cannot hold intervals. Export to .onnx or .h.");
+  if (options.inputs != InputLayout::named && ending != ".onnx")
+    misuse("{} is for ONNX.", option("inputs"));
+  const Export result = ending == ".onnx" ? export_onnx(model, options)
+                        : ending == ".h"  ? export_c(model, path.stem().string(), options)
                                           : export_json(model);
   write_file(path, result.bytes);
   return result.notes;

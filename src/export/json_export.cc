@@ -84,6 +84,7 @@ Export export_json(const Model& model) {
   }
   if (std::ranges::any_of(parts.schema.columns, &SchemaColumn::has_units))
     fail("JSON cannot hold a column with several units. Export to .onnx or .h.");
+  if (parts.schema.exposure()) fail("JSON cannot hold an exposure. Export to .onnx or .h.");
   Ordered json = {{"task", target.task}, {"scaling", parts.encoder.scaling}};
   if (target.task == Task::binary) json["positive"] = model.labels()[target.positive];
   if (has_threshold(target.task)) json["threshold"] = target.threshold;

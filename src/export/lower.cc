@@ -27,13 +27,13 @@ std::map<std::string, std::int64_t> codes_of(const SchemaColumn& column, const C
   return codes;
 }
 
-Value add_embedding(Program& p, const Network& network) {
+Value add_embedding(Program& p, const Network& network, Value row) {
   const Embedding& embedding = *network.shape.embedding;
   const std::size_t direct = network.shape.inputs - embedding.tables.size();
   std::vector<Value> parts;
-  if (direct > 0) parts.push_back(p.add(op::Slice{p.row, 0}, direct));
+  if (direct > 0) parts.push_back(p.add(op::Slice{row, 0}, direct));
   if (embedding.ranks > 0) {
-    const Value ranks = p.add(op::Slice{p.row, direct - embedding.ranks}, embedding.ranks);
+    const Value ranks = p.add(op::Slice{row, direct - embedding.ranks}, embedding.ranks);
     parts.push_back(
         p.add(op::EmbedRanks{ranks, network.block(Role::frequency), network.block(Role::phase),
                              network.block(Role::mix), network.block(Role::steps), embedding.steps},
@@ -42,29 +42,12 @@ Value add_embedding(Program& p, const Network& network) {
   op::Floats tables = network.block(Role::table);
   for (std::size_t t = 0; t < embedding.tables.size(); ++t) {
     const std::size_t size = embedding.tables[t] * Embedding::kCategoryOutputs;
-    parts.push_back(p.add(op::LookUp{p.add(op::Slice{p.row, direct + t}), tables.first(size)},
+    parts.push_back(p.add(op::LookUp{p.add(op::Slice{row, direct + t}), tables.first(size)},
                           Embedding::kCategoryOutputs));
     tables = tables.subspan(size);
   }
   return p.add(op::Scale{p.concatenate(parts), network.block(Role::scale)},
                network.shape.fan_in(0));
-}
-
-Value add_network(Program& p, const Network& network) {
-  Value values = network.shape.embedding ? add_embedding(p, network) : p.row;
-  for (std::size_t l = 0; l < network.shape.layers.size(); ++l) {
-    const Layer& layer = network.shape.layers[l];
-    values = p.add(op::Dense{values, network.block(Role::weight, l), network.block(Role::bias, l)},
-                   layer.units);
-    if (layer.activation == Activation::softmax) {
-      values = p.add(op::Softmax{values}, layer.units);
-    } else if (layer.activation != Activation::identity) {
-      values = p.add(op::Activate{values, layer.activation, network.shape.leaky_slope,
-                                  network.block(Role::blend, l)},
-                     layer.units);
-    }
-  }
-  return values;
 }
 
 }  // namespace
@@ -87,12 +70,32 @@ Value Program::concatenate(const std::vector<Value>& parts) {
   return add(op::Concatenate{parts}, width);
 }
 
-Program lower(const ModelData& model) {
+Value Program::add_network(const Network& network, Value values) {
+  if (network.shape.embedding) values = add_embedding(*this, network, values);
+  for (std::size_t l = 0; l < network.shape.layers.size(); ++l) {
+    const Layer& layer = network.shape.layers[l];
+    values = add(op::Dense{values, network.block(Role::weight, l), network.block(Role::bias, l)},
+                 layer.units);
+    if (layer.activation == Activation::softmax) {
+      values = add(op::Softmax{values}, layer.units);
+    } else if (layer.activation != Activation::identity) {
+      values = add(op::Activate{values, layer.activation, network.shape.leaky_slope,
+                                network.block(Role::blend, l)},
+                   layer.units);
+    }
+  }
+  return values;
+}
+
+Program lower(const ModelData& model, std::optional<double> level) {
   Program program(model.schema);
   program.row = model.encoder.lower(program);
   for (const Network& network : model.networks)
-    program.outputs.push_back(add_network(program, network));
-  model.target.lower(program, program.add(op::Mean{program.outputs}, model.target.outputs()));
+    program.outputs.push_back(program.add_network(network, program.row));
+  const auto exposure = model.schema.exposure();
+  model.target.lower(program, program.add(op::Mean{program.outputs}, model.target.outputs()),
+                     exposure ? std::optional(program.cells.at(*exposure)) : std::nullopt);
+  if (level) lower_intervals(model, *level, program);
   return program;
 }
 

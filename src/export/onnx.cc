@@ -59,9 +59,9 @@ std::string unused_prefix(const Names& taken) {
 
 class OnnxWriter {
  public:
-  explicit OnnxWriter(const Model& model)
+  OnnxWriter(const Model& model, const ExportOptions& options)
       : model_(model),
-        program_(lower(model.data())),
+        program_(lower(model.data(), options.interval)),
         names_(model.features()),
         graph_(unused_prefix(names_)) {}
 
@@ -75,6 +75,9 @@ class OnnxWriter {
     const std::size_t targets = program_.operations[program_.prediction].width;
     graph_.output("prediction", values_[program_.prediction],
                   program_.probabilities ? Type::int64 : Type::float64, targets > 1 ? targets : 0);
+    for (std::size_t side = 0; side < program_.bounds.size(); ++side)
+      graph_.output(side == 0 ? "lower" : "upper", values_[program_.bounds[side]], Type::float64,
+                    targets > 1 ? targets : 0);
     if (const auto chances = program_.probabilities)
       graph_.output("probabilities", values_[*chances], Type::float32,
                     program_.operations[*chances].width);
@@ -106,7 +109,8 @@ class OnnxWriter {
 
   void add_input(std::size_t index, std::vector<std::string>& notes) {
     std::string name = names_[index];
-    if (name.empty() || name == "prediction" || name == "probabilities") {
+    const bool is_bound = !program_.bounds.empty() && (name == "lower" || name == "upper");
+    if (name.empty() || name == "prediction" || name == "probabilities" || is_bound) {
       while (std::count(names_.begin(), names_.end(), name) > 0) name.insert(0, "input_");
       notes.push_back(fmt::format("The column {} is the input {}, as an output has its name.",
                                   quote(names_[index]), quote(name)));
@@ -326,8 +330,29 @@ class OnnxWriter {
   }
 
   std::string emit(const op::Unscale& u) {
-    return shifted(widened(u.outputs).apply("Mul", {graph_.doubles(u.scales)}), u.centres)
-        .apply("Max", {graph_.doubles(u.floors)})
+    const Term<double> rate =
+        shifted(widened(u.outputs).apply("Mul", {graph_.doubles(u.scales)}), u.centres)
+            .apply("Max", {graph_.doubles(u.floors)});
+    return (u.exposure ? rate * precise(*u.exposure) : rate).name;
+  }
+
+  std::string emit(const op::Pick& pick) { return emit(op::Slice{pick.prediction, pick.target}); }
+
+  std::string emit(const op::Bound& b) {
+    std::vector<double> factors;
+    std::vector<double> limits;
+    Ints places;
+    for (std::size_t t = 0; t < b.factors.size(); ++t) {
+      factors.push_back(b.factors[t][b.side]);
+      limits.push_back(b.limits[t][b.side]);
+      places.push_back(static_cast<std::int64_t>(2 * t + b.side));
+    }
+    const Term<double> prediction = precise(b.prediction);
+    const Term<double> distances =
+        widened(b.distances).apply("Gather", {graph_.ints(places)}, {{"axis", 1}});
+    return (prediction + distances.apply("Mul", {graph_.doubles(factors)}))
+        .apply(b.side == 0 ? "Max" : "Min", {graph_.doubles(limits)})
+        .apply(b.side == 0 ? "Min" : "Max", {prediction.name})
         .name;
   }
 
@@ -365,6 +390,8 @@ class OnnxWriter {
 
 }  // namespace
 
-Export export_onnx(const Model& model) { return OnnxWriter(model).write(); }
+Export export_onnx(const Model& model, const ExportOptions& options) {
+  return OnnxWriter(model, options).write();
+}
 
 }  // namespace saltus

@@ -70,7 +70,7 @@ Encoder fit_encoder(const Table& table, const std::vector<std::size_t>& candidat
     if ((has_better && !reason.empty()) ||
         (column.unit_of && !schema.columns[*column.unit_of].is_input()))
       features.clear();
-    if (!features.empty() || column.is_target) continue;
+    if (!features.empty() || column.is_target || column.is_exposure) continue;
     // Prediction must not ask for a column that the model does not use.
     column = {.name = column.name,
               .format = column.format,

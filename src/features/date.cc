@@ -42,7 +42,9 @@ class DateFeature final : public NumberFeature {
 
   static std::shared_ptr<Feature> fit(const FitColumn& given) {
     if (given.column.kind != Kind::date) return nullptr;
-    return std::make_shared<DateFeature>(given, periods_in(given.sample));
+    const bool may_cycle = given.seen.direction == 0;
+    return std::make_shared<DateFeature>(
+        given, may_cycle ? periods_in(given.sample) : std::vector<double>());
   }
 
   static std::shared_ptr<Feature> load(const StoredFeature& stored) {

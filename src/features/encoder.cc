@@ -41,6 +41,26 @@ Encoder::Encoder(Features all, Scaling kind, const Schema& schema)
     start.codes += names.direct.size() + names.ranks.size();
   }
   input_names = joined(std::move(names));
+  for (std::size_t f = 0; f < features.size(); ++f) {
+    const int direction = schema.columns[features[f]->columns[0]].direction;
+    if (direction == 0) continue;
+    directions.resize(width());
+    // The value and the rank follow the number, but a flag for missing does not.
+    for (const std::size_t input : inputs_of(f)) {
+      if (input == starts[f].direct || input >= starts[0].ranks) directions[input] = direction;
+    }
+  }
+}
+
+RowList Encoder::inputs_of(std::size_t feature) const {
+  const Sections<std::size_t> last{starts[0].ranks, starts[0].codes, width()};
+  const Sections<std::size_t>& end = feature + 1 < starts.size() ? starts[feature + 1] : last;
+  RowList inputs;
+  for (const auto section : {&Sections<std::size_t>::direct, &Sections<std::size_t>::ranks,
+                             &Sections<std::size_t>::codes}) {
+    for (std::size_t i = starts[feature].*section; i < end.*section; ++i) inputs.push_back(i);
+  }
+  return inputs;
 }
 
 op::Value Encoder::lower(Program& program) const {
@@ -52,10 +72,8 @@ op::Value Encoder::lower(Program& program) const {
 RowList Encoder::derived_inputs(const Schema& schema) const {
   RowList inputs;
   for (std::size_t f = 0; f < features.size(); ++f) {
-    if (features[f]->derivation(schema).empty() || features[f]->kind() == kTextKind.name) continue;
-    const Sections<Names> names = features[f]->input_names(schema);
-    for (std::size_t i = 0; i < names.direct.size(); ++i) inputs.push_back(starts[f].direct + i);
-    for (std::size_t i = 0; i < names.ranks.size(); ++i) inputs.push_back(starts[f].ranks + i);
+    if (!features[f]->derivation(schema).empty() && features[f]->kind() != kTextKind.name)
+      append(inputs, inputs_of(f));
   }
   return inputs;
 }

@@ -16,6 +16,8 @@ struct Encoder {
   /// Adds the operations that encode a row, and returns the row.
   op::Value lower(Program& program) const;
 
+  /// The positions in a row of one feature's inputs.
+  RowList inputs_of(std::size_t feature) const;
   /// The positions of the derived inputs, but for those of texts, which may be a model's only ones.
   RowList derived_inputs(const Schema& schema) const;
 
@@ -25,6 +27,7 @@ struct Encoder {
   Names input_names;
   std::vector<Sections<std::size_t>> starts;  // of each feature's inputs in a row
   Embedding embedding;                        // with no steps
+  std::vector<int> directions;                // as in Shape
 
   std::size_t width() const { return input_names.size(); }
 };
@@ -58,6 +61,7 @@ class BoundEncoder {
   /// A category's code, as in SchemaColumn.
   std::size_t code(std::size_t column, std::size_t row) const { return columns_[column].code(row); }
 
+  const Column& column(std::size_t index) const { return *columns_[index].column; }
   const Table& table() const { return table_; }
 
  private:

@@ -78,7 +78,8 @@ std::vector<double> placeholders_in(const Table& table, const Column& column) {
 Task guess_task(const Table& table, const std::vector<std::size_t>& columns,
                 const TrainOptions& options) {
   const Loss loss = options.loss.value_or(Loss::squared);
-  if (options.output_activation || (loss != Loss::squared && loss != Loss::cross_entropy))
+  if (options.output_activation || !options.exposure.empty() ||
+      (loss != Loss::squared && loss != Loss::cross_entropy))
     return Task::regression;
   if (columns.size() > 1) {
     const auto flags = [&](std::size_t c) { return is_flag(table.columns[c]); };

@@ -66,15 +66,40 @@ RowList labelled_rows(const Target& target, const Labels& labels) {
   return rows;
 }
 
-void fit_target_scale(Target& target, const Labels& labels, RowSpan rows, bool are_counts) {
+double exposure_at(const Table& table, const Column& column, std::size_t row) {
+  const double exposure = column.numbers[row];
+  if (exposure >= 0 && !std::isinf(exposure)) return exposure;
+  fail("{}: the exposure in column {} is {}. Each row needs an exposure of 0 or more.",
+       place_of(table, row), quote(column.name),
+       std::isnan(exposure) ? "missing" : fmt::format("{}", exposure));
+}
+
+std::vector<double> read_exposures(Binding& binding, RowSpan rows) {
+  const auto index = binding.schema().exposure();
+  if (!index) return {};
+  const Column& column = binding.column(*index);
+  std::vector<double> exposures(binding.table().rows);
+  for (const std::uint32_t row : rows) exposures[row] = exposure_at(binding.table(), column, row);
+  return exposures;
+}
+
+Labels rates_of(Labels labels, std::span<const double> exposures) {
+  for (std::size_t i = 0; i < labels.size() && !exposures.empty(); ++i) {
+    const double exposure = exposures[i / (labels.size() / exposures.size())];
+    labels[i] = exposure > 0 ? labels[i] / exposure : NAN;
+  }
+  return labels;
+}
+
+void fit_target_scale(Target& target, const Labels& labels, RowSpan rows, Loss loss) {
   for (std::size_t t = 0; t < target.columns.size(); ++t) {
     std::vector<double> values(rows.size());
     for (std::size_t r = 0; r < rows.size(); ++r)
       values[r] = labels[rows[r] * target.columns.size() + t];
     std::erase_if(values, [](double value) { return std::isnan(value); });
     const Moments moments = moments_of(values);
-    target.columns[t].centre = are_counts ? 0 : moments.mean;
-    target.columns[t].scale = are_counts ? moments.mean : moments.deviation;
+    target.columns[t].centre = has_log_link(loss) ? 0 : moments.mean;
+    target.columns[t].scale = has_log_link(loss) ? moments.mean : moments.deviation;
   }
 }
 
@@ -104,8 +129,8 @@ Predictions blank_predictions(const Target& target, std::size_t rows) {
   return result;
 }
 
-void decode(const Target& target, std::span<const float> outputs, double threshold,
-            std::size_t first, Predictions& result) {
+void decode(const Target& target, std::span<const float> outputs, std::span<const double> exposures,
+            double threshold, std::size_t first, Predictions& result) {
   const std::size_t width = target.outputs();
   double* values = result.values.data() + first * result.targets;
   double* probabilities = result.probabilities.data() + first * result.classes;
@@ -116,6 +141,7 @@ void decode(const Target& target, std::span<const float> outputs, double thresho
         values[i] =
             std::max(column.centre + column.scale * outputs[i], column.floor.value_or(-INFINITY));
     }
+    for (std::size_t i = 0; i < exposures.size() * width; ++i) values[i] *= exposures[i / width];
   } else if (target.task == Task::multiclass) {
     for (std::size_t i = 0; i < outputs.size(); i += width)
       *values++ =
@@ -132,15 +158,16 @@ void decode(const Target& target, std::span<const float> outputs, double thresho
   }
 }
 
-Predictions decode(const Target& target, std::span<const float> outputs) {
+Predictions decode(const Target& target, std::span<const float> outputs,
+                   std::span<const double> exposures) {
   Predictions result = blank_predictions(target, outputs.size() / target.outputs());
-  decode(target, outputs, target.threshold, 0, result);
+  decode(target, outputs, exposures, target.threshold, 0, result);
   return result;
 }
 
-void Target::lower(Program& program, op::Value outputs) const {
+void Target::lower(Program& program, op::Value outputs, std::optional<op::Value> exposure) const {
   if (task == Task::regression) {
-    op::Unscale unscale{outputs, {}, {}, {}};
+    op::Unscale unscale{outputs, {}, {}, {}, exposure};
     for (const TargetColumn& column : columns) {
       unscale.centres.push_back(column.centre);
       unscale.scales.push_back(column.scale);

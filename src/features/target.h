@@ -39,7 +39,7 @@ struct Target {
   /// The probabilities in a row of Predictions.
   std::size_t classes() const { return task == Task::binary ? 2 : has_classes() ? outputs() : 0; }
   /// Adds the operations that do what `decode` does.
-  void lower(Program& program, op::Value outputs) const;
+  void lower(Program& program, op::Value outputs, std::optional<op::Value> exposure) const;
 };
 
 /// The targets' cells as [rows, targets]: a number, or a label's position.
@@ -54,16 +54,25 @@ Target plan_target(const Table& table, const std::vector<std::size_t>& columns,
 Labels read_labels(const Target& target, Binding& binding);
 /// The rows in which some target is given.
 RowList labelled_rows(const Target& target, const Labels& labels);
-/// Standardises a regression's targets. Counts are only divided by their mean, to stay positive.
-void fit_target_scale(Target& target, const Labels& labels, RowSpan rows, bool are_counts);
+/// Throws unless the cell is a number of 0 or more.
+double exposure_at(const Table& table, const Column& column, std::size_t row);
+/// For each row of the table, with 0 for all but `rows`. Empty if the model has no exposure.
+std::vector<double> read_exposures(Binding& binding, RowSpan rows);
+/// The labels per unit of exposure, which is what networks learn.
+Labels rates_of(Labels labels, std::span<const double> exposures);
+
+/// Standardises a regression's targets. For a log link they are only divided by their mean, to stay
+/// positive.
+void fit_target_scale(Target& target, const Labels& labels, RowSpan rows, Loss loss);
 
 /// As Examples::targets.
 std::vector<float> encode_labels(const Target& target, const Labels& labels);
-/// `outputs` is [rows, target.outputs()].
-Predictions decode(const Target& target, std::span<const float> outputs);
+/// `outputs` is [rows, target.outputs()]. `exposures` is empty, or has one for each row.
+Predictions decode(const Target& target, std::span<const float> outputs,
+                   std::span<const double> exposures);
 Predictions blank_predictions(const Target& target, std::size_t rows);
 /// Into the rows of `result` from `first`.
-void decode(const Target& target, std::span<const float> outputs, double threshold,
-            std::size_t first, Predictions& result);
+void decode(const Target& target, std::span<const float> outputs, std::span<const double> exposures,
+            double threshold, std::size_t first, Predictions& result);
 
 }  // namespace saltus

@@ -26,12 +26,30 @@ SALTUS_FORMULA Point<V> binary_cross_entropy(const Objective& objective, V sum, 
   return {NegMulAdd(target, sum, soft.value), soft.slope - target};
 }
 
-/// Half the Poisson deviance of exp(sum).
+/// Half the Poisson, gamma or Tweedie deviance of exp(sum).
 template <class V>
-SALTUS_FORMULA Point<V> poisson(V sum, V target) {
-  const V mean = exponential(sum).value;
+SALTUS_FORMULA Point<V> deviance(const Objective& objective, V sum, V target) {
   const V log_target = Log(Max(target, like(sum, 1e-30)));
-  return {MulAdd(target, log_target - sum, mean - target), mean - target};
+  if (objective.loss == Loss::poisson) {
+    const V mean = exponential(sum).value;
+    return {MulAdd(target, log_target - sum, mean - target), mean - target};
+  }
+  if (objective.loss == Loss::gamma) {
+    const V slope = like(sum, 1) - exponential(log_target - sum).value;
+    return {sum - log_target - slope, slope};
+  }
+  // The slope is mean^a - target × mean^b, and the loss its integral from the target.
+  const double a = 2 - objective.tweedie_power;
+  const double b = 1 - objective.tweedie_power;
+  const V rise = exponential(sum * like(sum, a)).value;
+  const V pull = target * exponential(sum * like(sum, b)).value;
+  const V least = target * exponential(log_target * like(sum, b)).value * like(sum, 1 / (a * b));
+  return {MulAdd(rise, like(sum, 1 / a), NegMulAdd(pull, like(sum, 1 / b), least)), rise - pull};
+}
+
+/// Whether the loss is computed from the output's sum, so that the output itself is not needed.
+constexpr bool works_from_sums(Loss loss) {
+  return loss == Loss::cross_entropy || has_log_link(loss);
 }
 
 /// For any output but a softmax, with the derivative by the sum. `output` is read only by the
@@ -41,8 +59,8 @@ SALTUS_FORMULA Point<V> output_loss(const Objective& objective, V sum, Point<V> 
   Point<V> loss = output;
   if (objective.loss == Loss::cross_entropy) {
     loss = binary_cross_entropy(objective, sum, target);
-  } else if (objective.loss == Loss::poisson) {
-    loss = poisson(sum, target);
+  } else if (has_log_link(objective.loss)) {
+    loss = deviance(objective, sum, target);
   } else {
     loss = distance(objective, output.value, target);
     loss.slope = loss.slope * output.slope;

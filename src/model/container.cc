@@ -154,6 +154,7 @@ std::vector<T> Container::read(const std::string& tensor) const {
 }
 
 template void Container::read(const std::string&, std::size_t, std::vector<float>&) const;
+template void Container::read(const std::string&, std::size_t, std::vector<double>&) const;
 template std::vector<float> Container::read(const std::string&) const;
 template std::vector<double> Container::read(const std::string&) const;
 

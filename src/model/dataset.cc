@@ -83,6 +83,52 @@ std::vector<double> class_weights(const ModelData& model, const Labels& labels, 
              : listed_class_weights(model.target.columns[0].labels, given);
 }
 
+// Nothing if they are all 1.
+std::vector<float> row_weights(const Table& table, const ModelData& model, const Dataset& data,
+                               RowSpan rows, Weighting& weighting) {
+  const Names by_class =
+      model.target.decision_weights.empty() ? model.settings.class_weight : Names();
+  if (model.settings.sample_weight.empty() && by_class.empty() && data.exposures.empty()) {
+    weighting.scale = 1;
+    return {};
+  }
+  std::vector<double> weights = sample_weights(table, rows, model.settings.sample_weight);
+  if (!by_class.empty() && weighting.classes.empty())
+    weighting.classes = class_weights(model, data.labels, rows, weights);
+  double mean = 0;
+  for (const std::uint32_t row : rows) {
+    if (!by_class.empty())
+      weights[row] *= weighting.classes[static_cast<std::size_t>(data.labels[row])];
+    if (!data.exposures.empty()) weights[row] *= data.exposures[row];
+    mean += weights[row] / static_cast<double>(rows.size());
+  }
+  if (weighting.scale == 0 && mean == 0)
+    fail("{}: all the rows' weights are zero. Give some row a weight above 0.", table.origin.name);
+  if (weighting.scale == 0) weighting.scale = 1 / mean;
+  std::vector<float> scaled(table.rows);
+  for (const std::uint32_t row : rows)
+    scaled[row] = static_cast<float>(weights[row] * weighting.scale);
+  return scaled;
+}
+
+void check_exposed(const Table& table, const Dataset& data, RowSpan rows) {
+  if (data.exposures.empty()) return;
+  const std::size_t width = data.labels.size() / data.rows;
+  for (const std::size_t row : rows) {
+    for (const double label : std::span(data.labels).subspan(row * width, width)) {
+      if (data.exposures[row] == 0 && std::abs(label) > 0)
+        fail("{}: the target is {}, but the exposure is 0. Fix the row, or remove it.",
+             place_of(table, row), label);
+    }
+  }
+}
+
+// Labels below this are not for the loss. An unknown class is below 0.
+double least_label(const Target& target, Loss loss) {
+  if (loss == Loss::gamma) return std::numeric_limits<double>::min();
+  return target.has_classes() || has_log_link(loss) ? 0 : -INFINITY;
+}
+
 }  // namespace
 
 void weigh_decisions(ModelData& model, const Table& table, const Labels& labels, RowSpan rows) {
@@ -95,29 +141,15 @@ void weigh_decisions(ModelData& model, const Table& table, const Labels& labels,
     target.threshold = weights[1 - target.positive] / (weights[0] + weights[1]);
 }
 
-std::vector<float> row_weights(const Table& table, const ModelData& model, const Labels& labels,
-                               RowSpan rows, Weighting& weighting) {
-  const Names by_class =
-      model.target.decision_weights.empty() ? model.settings.class_weight : Names();
-  if (model.settings.sample_weight.empty() && by_class.empty()) {
-    weighting.scale = 1;
-    return {};
-  }
-  std::vector<double> weights = sample_weights(table, rows, model.settings.sample_weight);
-  if (!by_class.empty() && weighting.classes.empty())
-    weighting.classes = class_weights(model, labels, rows, weights);
-  double mean = 0;
-  for (const std::uint32_t row : rows) {
-    if (!by_class.empty()) weights[row] *= weighting.classes[static_cast<std::size_t>(labels[row])];
-    mean += weights[row] / static_cast<double>(rows.size());
-  }
-  if (weighting.scale == 0 && mean == 0)
-    fail("{}: all the rows' weights are zero. Give some row a weight above 0.", table.origin.name);
-  if (weighting.scale == 0) weighting.scale = 1 / mean;
-  std::vector<float> scaled(table.rows);
-  for (const std::uint32_t row : rows)
-    scaled[row] = static_cast<float>(weights[row] * weighting.scale);
-  return scaled;
+Dataset targets_in(const ModelData& model, Binding& binding, Labels labels, RowSpan rows,
+                   Weighting& weighting) {
+  Dataset data{.rows = binding.table().rows,
+               .labels = std::move(labels),
+               .exposures = read_exposures(binding, rows)};
+  check_exposed(binding.table(), data, rows);
+  data.targets = encode_labels(model.target, rates_of(data.labels, data.exposures));
+  data.weights = row_weights(binding.table(), model, data, rows, weighting);
+  return data;
 }
 
 std::vector<float> outputs_on(Device device, const Shape& shape, std::span<const float> parameters,
@@ -138,19 +170,19 @@ std::vector<float> outputs_on(Device device, const Shape& shape, std::span<const
 
 RowList known_rows(const ModelData& model, const Labels& labels) {
   RowList rows = labelled_rows(model.target, labels);
-  if (!model.target.has_classes() && model.settings.loss != Loss::poisson) return rows;
+  const double least = least_label(model.target, model.settings.loss);
+  if (std::isinf(least)) return rows;
   const std::size_t width = model.target.columns.size();
   std::erase_if(rows, [&](std::size_t row) {
     return std::ranges::any_of(std::span(labels).subspan(row * width, width),
-                               [](double label) { return label < 0; });
+                               [&](double label) { return label < least; });
   });
   return rows;
 }
 
 void check_labels(const Target& target, const Labels& labels, Binding& binding, Loss loss) {
-  if (!target.has_classes() && loss != Loss::poisson) return;
-  const auto found =
-      std::find_if(labels.begin(), labels.end(), [](double value) { return value < 0; });
+  const auto found = std::ranges::find_if(
+      labels, [least = least_label(target, loss)](double label) { return label < least; });
   if (found == labels.end()) return;
   const std::size_t row = (found - labels.begin()) / target.columns.size();
   const TargetColumn& entry = target.columns[(found - labels.begin()) % target.columns.size()];
@@ -163,10 +195,12 @@ void check_labels(const Target& target, const Labels& labels, Binding& binding, 
         place, quote(column.name), quote(column.categories[column.codes[row]]),
         quote_some(entry.labels));
   }
-  fail(
-      "{}: column {} holds {}, but the Poisson loss needs counts of 0 or more. Fix the cell, or "
-      "pass {}.",
-      place, quote(column.name), *found, option("loss", "squared"));
+  fail("{}: column {} holds {}, but the {} loss needs {}. Fix the cell, or pass {}.", place,
+       quote(column.name), *found, loss == Loss::poisson ? "Poisson" : name_of(loss),
+       loss == Loss::poisson ? "counts of 0 or more"
+       : loss == Loss::gamma ? "values above 0"
+                             : "values of 0 or more",
+       option("loss", *found == 0 ? "tweedie" : "squared"));
 }
 
 RowList Dataset::append(const ModelData& model, const Table& table, Weighting& weighting,
@@ -176,9 +210,11 @@ RowList Dataset::append(const ModelData& model, const Table& table, Weighting& w
   check_labels(model.target, more, binding, model.settings.loss);
   RowList usable = labelled_rows(model.target, more);
   if (usable.empty()) fail("{} has no row with a target.", table.origin.name);
-  extend(weights, row_weights(table, model, more, usable, weighting));
-  extend(targets, encode_labels(model.target, more));
-  extend(labels, std::move(more));
+  Dataset own = targets_in(model, binding, std::move(more), usable, weighting);
+  extend(weights, std::move(own.weights));
+  extend(targets, std::move(own.targets));
+  extend(labels, std::move(own.labels));
+  extend(exposures, std::move(own.exposures));
   const std::size_t width = model.encoder.width();
   reserve_large(inputs, (rows + table.rows) * width);
   inputs.resize((rows + table.rows) * width);

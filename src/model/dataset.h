@@ -24,7 +24,10 @@ struct Dataset {
             take_rows(labels, labels.size() / rows, some),
             {},
             take_rows(targets, targets.size() / rows, some),
-            take_rows(weights, weights.size() / rows, some)};
+            take_rows(weights, weights.size() / rows, some),
+            {},
+            0,
+            take_rows(exposures, exposures.size() / rows, some)};
   }
   Examples<float> examples(std::size_t view = 0) const {
     const float* own = views.width > 0 ? &views.values[view * rows * views.width] : nullptr;
@@ -40,12 +43,14 @@ struct Dataset {
   std::vector<float> inputs{}, targets{}, weights{};
   Views views{};
   std::size_t version = 0;  // as in Examples
+  std::vector<double>
+      exposures{};  // if there are any, `targets` are rates, and `weights` include them
 };
 
-/// Each row's weight, or nothing if they are all 1. It fits `weighting` on `rows` if that is not
-/// done.
-std::vector<float> row_weights(const Table& table, const ModelData& model, const Labels& labels,
-                               RowSpan rows, Weighting& weighting);
+/// All of the bound table's rows without their inputs, of which only `rows` get a weight. It fits
+/// `weighting` on those if that is not done.
+Dataset targets_in(const ModelData& model, Binding& binding, Labels labels, RowSpan rows,
+                   Weighting& weighting);
 
 /// Makes the class weights move the model's decisions, and no longer its loss.
 void weigh_decisions(ModelData& model, const Table& table, const Labels& labels, RowSpan rows);
@@ -55,14 +60,18 @@ std::vector<float> outputs_on(Device device, const Shape& shape, std::span<const
                               const Examples<float>& examples, RowSpan rows, Workers& workers);
 
 /// The rows that have a target, and none that the model's loss cannot take: an unknown label, or a
-/// negative count.
+/// number outside its range.
 RowList known_rows(const ModelData& model, const Labels& labels);
 
-/// Throws at the first label that is not the target's, or negative count for the Poisson loss.
+/// Throws at the first label that the loss cannot take.
 void check_labels(const Target& target, const Labels& labels, Binding& binding, Loss loss);
 
 inline Objective objective_for(const Settings& settings) {
-  return {settings.loss, settings.label_smoothing, settings.huber_delta, settings.quantile};
+  return {.loss = settings.loss,
+          .label_smoothing = settings.label_smoothing,
+          .huber_delta = settings.huber_delta,
+          .quantile = settings.quantile,
+          .tweedie_power = settings.tweedie_power};
 }
 
 }  // namespace saltus

@@ -26,9 +26,12 @@ class BlockPredictor {
   BlockPredictor(const ModelData& model, const Predictors& predictors, std::size_t most_rows);
 
   /// Fills in `count` rows of `predictions` from `first`, from the same rows of the encoder's
-  /// table.
+  /// table. With `only`, that one network stands for them all.
   void predict(const BoundEncoder& encoder, std::size_t first, std::size_t count, double threshold,
-               Predictions& predictions);
+               Predictions& predictions, std::optional<std::size_t> only = std::nullopt);
+  /// Then fills in the same rows' intervals. `factors` are from interval_factors.
+  void bound(std::size_t first, std::size_t count, std::span<const Pair> factors,
+             Predictions& predictions);
 
   InputWarnings warnings;
 
@@ -36,7 +39,9 @@ class BlockPredictor {
   const ModelData& model_;
   const Predictors& predictors_;
   std::vector<float> inputs_, own_, mean_;
-  std::vector<std::unique_ptr<Predictor<float>::Scratch>> scratch_;
+  std::vector<std::unique_ptr<Predictor<float>::Scratch>> scratch_, interval_scratch_;
+  std::optional<std::size_t> exposure_ = model_.schema.exposure();
+  std::vector<double> exposures_;
 };
 
 }  // namespace saltus

@@ -11,7 +11,8 @@ namespace saltus {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, units, activation, blended)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Embedding, ranks, steps, tables)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, inputs, layers, bias, leaky_slope, embedding)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shape, inputs, layers, bias, leaky_slope, embedding,
+                                                directions)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochReport, epoch, epochs, loss, validation_loss, learning_rate,
                                    seconds, gradients)

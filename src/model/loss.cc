@@ -21,11 +21,11 @@ double class_loss(const Dataset& rows, std::span<const float> outputs, bool is_s
 // The engine has the formulas, and applies them to a network that passes its inputs through.
 double number_loss(const Dataset& rows, std::vector<float> outputs, const Objective& objective) {
   const std::size_t width = outputs.size() / rows.rows;
-  const bool is_count = objective.loss == Loss::poisson;
-  for (float& output : outputs) output = is_count ? std::log(std::max(output, 1e-30F)) : output;
+  const bool has_log = has_log_link(objective.loss);
+  for (float& output : outputs) output = has_log ? std::log(std::max(output, 1e-30F)) : output;
   std::vector<float> identity(width * width);
   for (std::size_t i = 0; i < identity.size(); i += width + 1) identity[i] = 1;
-  const Shape shape{width, {{width, is_count ? Activation::exp : Activation::identity}}, false};
+  const Shape shape{width, {{width, has_log ? Activation::exp : Activation::identity}}, false};
   Examples<float> examples = rows.examples();
   examples.inputs = {outputs.data()};
   Workers alone(1);

@@ -9,9 +9,9 @@
 namespace saltus {
 namespace {
 
-Predictors predictors_on(Device device, const ModelData& model) {
+Predictors predictors_on(Device device, const std::vector<Network>& networks) {
   Predictors predictors;
-  for (const Network& network : model.networks)
+  for (const Network& network : networks)
     predictors.push_back(engine_of(device).predictor(network.shape, network.parameters));
   return predictors;
 }
@@ -43,8 +43,12 @@ Predictions predict_bound(const ModelData& model, Binding& binding, const Predic
   const BoundEncoder encoder(model.encoder, binding);
   const std::size_t rows = binding.table().rows;
   Predictions predictions = blank_predictions(model.target, rows);
-  const Predictors predictors =
-      options.device == Device::cpu ? model.predictors : predictors_on(options.device, model);
+  const std::vector<Pair> factors =
+      options.interval ? interval_factors(model, *options.interval) : std::vector<Pair>();
+  predictions.intervals.resize(2 * rows * factors.size());
+  const Predictors predictors = options.device == Device::cpu
+                                    ? model.predictors
+                                    : predictors_on(options.device, model.networks);
   const std::size_t height = engine_of(options.device).rows_at_once();
   Workers workers(useful_threads(rows * model.networks.size(), model.networks[0].parameters.size(),
                                  options.threads));
@@ -54,7 +58,9 @@ Predictions predict_bound(const ModelData& model, Binding& binding, const Predic
     if (!runners[part])
       runners[part] = std::make_unique<BlockPredictor>(model, predictors, std::min(rows, height));
     const std::size_t first = block * height;
-    runners[part]->predict(encoder, first, std::min(height, rows - first), threshold, predictions);
+    const std::size_t count = std::min(height, rows - first);
+    runners[part]->predict(encoder, first, count, threshold, predictions);
+    if (!factors.empty()) runners[part]->bound(first, count, factors, predictions);
   });
   for (const auto& runner : runners) {
     if (runner) warnings.add(runner->warnings);
@@ -63,7 +69,9 @@ Predictions predict_bound(const ModelData& model, Binding& binding, const Predic
 }
 
 Model::Model(ModelData data) {
-  data.predictors = predictors_on(Device::cpu, data);
+  data.predictors = predictors_on(Device::cpu, data.networks);
+  data.interval_predictors =
+      data.intervals ? predictors_on(Device::cpu, data.intervals->networks) : Predictors();
   data.options = options_of(data.settings);
   data_ = std::make_shared<const ModelData>(std::move(data));
 }
@@ -73,6 +81,8 @@ const TrainOptions& Model::options() const { return data_->options; }
 const std::optional<Search>& Model::search() const { return data_->search; }
 const TrainOptions& Model::given_options() const { return data_->given; }
 const ReadOptions& Model::given_reading() const { return data_->schema.reading; }
+bool Model::has_intervals() const { return data_->intervals.has_value(); }
+const std::vector<float>& Model::importance() const { return data_->record.importance; }
 bool Model::has_names() const { return data_->schema.has_header; }
 const Summary& Model::summary() const { return data_->summary; }
 

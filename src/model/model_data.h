@@ -7,7 +7,9 @@
 
 #include "engine.h"
 #include "features/encoder.h"
+#include "features/profile.h"
 #include "features/target.h"
+#include "model/intervals.h"
 #include "model/settings.h"
 #include "saltus/model.h"
 
@@ -19,6 +21,7 @@ struct TrainingRecord {
   std::optional<double> validation_skill{};
   /// The best constant outputs, if the model is scored by its own loss.
   std::vector<float> constant{};
+  std::vector<float> importance{};  // as Model::importance
 };
 
 /// A row's weight is its sample weight × its class's factor × `scale`. These are fitted on the
@@ -48,13 +51,15 @@ struct ModelData {
   Settings settings{};
   Weighting weighting{};
   TrainingRecord record{};
+  Profile profile{};  // of the training rows; empty if they are not known
+  std::optional<Intervals> intervals{};
   std::optional<Search> search{};
   Continuation continuation{};
 
   Summary summary{};  // not saved
-  // Model makes these two.
+  // Model makes these.
   TrainOptions options{};
-  Predictors predictors{};  // on the CPU
+  Predictors predictors{}, interval_predictors{};  // on the CPU
 };
 
 /// The model's own threshold, or the options' if that is valid.

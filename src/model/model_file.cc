@@ -13,7 +13,9 @@ namespace saltus {
 // A field that an earlier version lacks has its default.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SchemaColumn, name, kind, format, is_target,
                                                 is_weight, low, high, typical, categories, variants,
-                                                unit, has_units, unit_of, is_text)
+                                                unit, has_units, unit_of, is_text, direction,
+                                                is_exposure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IntervalTarget, centre, gain, low, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Weighting, classes, scale)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TargetColumn, column, labels, centre, scale,
                                                 has_numeric_labels, floor, placeholders)
@@ -26,8 +28,69 @@ namespace {
 
 constexpr std::string_view kFormat = "saltus model";
 
-std::string tensor_name(std::size_t network, const Block& block) {
-  return fmt::format("network{}.{}", network, block.name());
+// A family of networks is "network" or "interval", and their tensors' names begin with it.
+Json add_networks(std::string_view family, const std::vector<Network>& networks,
+                  std::vector<Tensor>& tensors) {
+  Json shapes;
+  for (const Network& network : networks) {
+    for (const Block& block : blocks_of(network.shape))
+      tensors.push_back({fmt::format("{}{}.{}", family, shapes.size(), block.name()),
+                         {block.rows, block.columns},
+                         block.in(std::span(network.parameters))});
+    shapes.push_back(network.shape);
+  }
+  return shapes;
+}
+
+std::vector<Network> read_networks(const Container& file, std::string_view family,
+                                   const std::vector<Shape>& shapes) {
+  std::vector<Network> networks;
+  for (const Shape& shape : shapes) {
+    Network network{shape, {}};
+    network.parameters.reserve(std::min(parameter_count(shape), file.size()));
+    for (const Block& block : blocks_of(shape))
+      file.read(fmt::format("{}{}.{}", family, networks.size(), block.name()), block.size(),
+                network.parameters);
+    networks.push_back(std::move(network));
+  }
+  return networks;
+}
+
+Intervals read_intervals(const Container& file, const Json& content, const ModelData& model) {
+  Intervals intervals{content.at("targets")};
+  const std::vector<Shape> shapes = content.at("networks");
+  const std::size_t targets = model.target.outputs();
+  bool fits = !shapes.empty() && !model.target.has_classes() && intervals.targets.size() == targets;
+  for (const Shape& shape : shapes) {
+    check_shape(shape, shapes.size());
+    fits = fits && !shape.embedding && shape.inputs == targets + model.encoder.starts[0].codes &&
+           shape.outputs() == 2 * targets;
+  }
+  for (std::size_t t = 0; t < intervals.targets.size(); ++t) {
+    intervals.targets[t].quantiles = file.read<double>(fmt::format("interval.quantiles{}", t));
+    fits = fits && intervals.targets[t].quantiles.size() > 1;
+  }
+  if (!fits) file.reject("its intervals do not fit it");
+  intervals.networks = read_networks(file, "interval", shapes);
+  return intervals;
+}
+
+// What the model knows of its training rows.
+void read_records(const Container& file, ModelData& model) {
+  const std::size_t inputs = model.schema.inputs().size();
+  if (file.has("importance")) file.read("importance", inputs, model.record.importance);
+  if (!file.has("profile.edges")) return;
+  file.read("profile.edges", inputs * Profile::kEdges, model.profile.edges);
+  file.read("profile.counts", inputs * Profile::kBins, model.profile.counts);
+}
+
+void add_records(const ModelData& model, std::vector<Tensor>& tensors) {
+  const std::size_t inputs = model.schema.inputs().size();
+  if (!model.record.importance.empty())
+    tensors.push_back({"importance", {inputs}, model.record.importance});
+  if (model.profile.edges.empty()) return;
+  tensors.push_back({"profile.edges", {inputs, Profile::kEdges}, model.profile.edges});
+  tensors.push_back({"profile.counts", {inputs, Profile::kBins}, model.profile.counts});
 }
 
 // Versions 1 and 2 kept what training saw of a column in its feature, and only the resolved
@@ -75,6 +138,10 @@ bool is_consistent(const ModelData& model, const std::vector<Shape>& shapes) {
   const auto has_parent = [&](const SchemaColumn& c) {
     return !c.unit_of || (is_column(*c.unit_of) && !model.schema.columns[*c.unit_of].unit_of);
   };
+  const auto exposure = model.schema.exposure();
+  if (exposure && (model.schema.columns[*exposure].kind != Kind::number ||
+                   model.schema.columns[*exposure].is_target || model.target.has_classes()))
+    return false;
   if (shapes.empty() || !fits(model.target, model.schema) ||
       !is_none_or(model.weighting.classes, model.target.classes()) ||
       !is_none_or(model.target.decision_weights, model.target.classes()) ||
@@ -89,7 +156,8 @@ bool is_consistent(const ModelData& model, const std::vector<Shape>& shapes) {
     if (given.ranks != needed.ranks || given.tables != needed.tables) return false;
     check_shape(shape, shapes.size());
     const bool is_softmax = shape.layers.back().activation == Activation::softmax;
-    return shape.inputs == model.encoder.width() && shape.outputs() == model.target.outputs() &&
+    return shape.inputs == model.encoder.width() && is_none_or(shape.directions, shape.inputs) &&
+           shape.outputs() == model.target.outputs() &&
            is_softmax == (model.target.task == Task::multiclass);
   });
 }
@@ -121,14 +189,10 @@ ModelData read_model(const Container& file) {
   const auto shapes = content.at("networks").get<std::vector<Shape>>();
   if ((model.search && model.search->winners.empty()) || !is_consistent(model, shapes))
     file.reject("its parts do not fit together");
-  for (const Shape& shape : shapes) {
-    Network network{shape, {}};
-    network.parameters.reserve(std::min(parameter_count(shape), file.size()));
-    for (const Block& block : blocks_of(shape)) {
-      file.read(tensor_name(model.networks.size(), block), block.size(), network.parameters);
-    }
-    model.networks.push_back(std::move(network));
-  }
+  model.networks = read_networks(file, "network", shapes);
+  if (content.contains("intervals"))
+    model.intervals = read_intervals(file, content["intervals"], model);
+  read_records(file, model);
   for (std::size_t n = 0; n < shapes.size() && content.contains("steps"); ++n) {
     LearnerState<float>& state = model.continuation.optimizers.emplace_back();
     content.at("steps").at(n).get_to(state.steps);
@@ -179,15 +243,15 @@ std::string Model::to_bytes() const {
       tensor.name = fmt::format("feature{}.{}", all.size(), tensor.name);
     all.push_back(std::move(fields));
   }
-  for (std::size_t n = 0; n < model.networks.size(); ++n) {
-    const Network& network = model.networks[n];
-    content["networks"].push_back(network.shape);
-    for (const Block& block : blocks_of(network.shape)) {
-      tensors.push_back({tensor_name(n, block),
-                         {block.rows, block.columns},
-                         block.in(std::span(network.parameters))});
-    }
+  content["networks"] = add_networks("network", model.networks, tensors);
+  if (const auto& intervals = model.intervals) {
+    content["intervals"] = {{"targets", intervals->targets},
+                            {"networks", add_networks("interval", intervals->networks, tensors)}};
+    for (std::size_t t = 0; const IntervalTarget& target : intervals->targets)
+      tensors.push_back(
+          {fmt::format("interval.quantiles{}", t++), {target.quantiles.size()}, target.quantiles});
   }
+  add_records(model, tensors);
   const Continuation& more = model.continuation;
   if (!more.optimizers.empty())
     content.update({{"encoder_rows", more.encoder_rows}, {"blank_columns", more.blank_columns}});

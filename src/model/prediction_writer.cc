@@ -14,11 +14,23 @@
 namespace saltus {
 namespace {
 
-Names output_names(const Model& model) {
+Names contribution_names(const Model& model) {
+  Names names = model.features();
+  std::string base = "base";
+  while (std::ranges::count(names, base) > 0) base += '_';
+  names.push_back(base);
+  return names;
+}
+
+Names output_names(const Model& model, bool has_intervals) {
   const Names targets = model.targets();
+  const auto name_for = [&](const std::string& word, const std::string& target) {
+    return targets.size() == 1 ? word : word + '_' + target;
+  };
   Names names;
-  for (const std::string& target : targets)
-    names.push_back(targets.size() == 1 ? "prediction" : "prediction_" + target);
+  for (const std::string& target : targets) names.push_back(name_for("prediction", target));
+  for (const std::string& target : has_intervals ? targets : Names())
+    append(names, Names{name_for("lower", target), name_for("upper", target)});
   for (const std::string& label :
        model.task() == Task::multilabel ? targets : Names(model.labels())) {
     names.push_back("p_" + label);
@@ -28,13 +40,16 @@ Names output_names(const Model& model) {
 
 }  // namespace
 
-PredictedRows output_columns(const Model& model, const Names& inputs, const Names& keep) {
+PredictedRows output_columns(const Model& model, const Names& inputs,
+                             const PredictOptions& options) {
+  const Names& keep = options.keep;
   PredictedRows result;
   const bool keeps_all = keep == Names("all") && std::ranges::count(inputs, "all") == 0;
   result.kept =
       keeps_all ? std::vector<std::size_t>(inputs.size()) : select_columns(keep, inputs, "keep");
   if (keeps_all) std::iota(result.kept.begin(), result.kept.end(), 0);
-  const Names own = output_names(model);
+  const Names own = options.explained ? contribution_names(model)
+                                      : output_names(model, options.interval.has_value());
   for (const std::size_t c : result.kept)
     result.names.push_back((std::ranges::count(own, inputs[c]) > 0 ? "input_" : "") + inputs[c]);
   append(result.names, own);
@@ -81,7 +96,8 @@ void PredictionWriter::add(double number) {
 }
 
 void PredictionWriter::write(const PredictedRows& rows) {
-  const auto& [names, kept, cells, predictions] = rows;
+  const auto& [names, kept, cells, predictions, numbers] = rows;
+  const std::size_t width = names.size() - kept.size() - predictions.targets;
   if (openings_.empty()) begin(names);
   for (std::size_t row = 0; row < predictions.rows; ++row, ++rows_) {
     column_ = 0;
@@ -94,8 +110,7 @@ void PredictionWriter::write(const PredictedRows& rows) {
         add(labels_[t][static_cast<std::size_t>(predictions.value(row, t))]);
       }
     }
-    for (std::size_t c = 0; c < predictions.classes; ++c)
-      add(predictions.probabilities[row * predictions.classes + c]);
+    for (std::size_t c = 0; c < width; ++c) add(numbers[row * width + c]);
     text_ += json_ ? '}' : '\n';
   }
   file_.write(text_);

@@ -10,7 +10,8 @@
 namespace saltus {
 
 /// With the output's columns for a source with these `inputs`, but no rows.
-PredictedRows output_columns(const Model& model, const Names& inputs, const Names& keep);
+PredictedRows output_columns(const Model& model, const Names& inputs,
+                             const PredictOptions& options);
 
 class PredictionWriter {
  public:

@@ -44,19 +44,42 @@ double area_under_roc(const std::vector<float>& own, const std::vector<float>& o
   return wins / static_cast<double>(own.size()) / static_cast<double>(others.size());
 }
 
-void find_best_threshold(const std::vector<float>& own, const std::vector<float>& others,
-                         Scores& scores) {
+// Calls `visit(threshold, hits, false alarms)` at each threshold that flags one of `own`.
+template <class Visit>
+void for_each_threshold(const std::vector<float>& own, const std::vector<float>& others,
+                        const Visit& visit) {
   auto wrong = others.begin();
   for (auto hit = own.begin(); hit != own.end(); ++hit) {
     if (hit != own.begin() && *hit == hit[-1]) continue;
     while (wrong != others.end() && *wrong < *hit) ++wrong;
-    const auto hits = static_cast<double>(own.end() - hit);
-    const double f1 =
-        2 * hits / (hits + static_cast<double>(others.end() - wrong + std::ssize(own)));
-    if (f1 <= scores.best_f1.value_or(0)) continue;
-    scores.best_f1 = f1;
-    scores.best_threshold = *hit;
+    visit(*hit, static_cast<double>(own.end() - hit), static_cast<double>(others.end() - wrong));
   }
+}
+
+void find_best_threshold(const std::vector<float>& own, const std::vector<float>& others,
+                         Scores& scores) {
+  for_each_threshold(own, others, [&](double threshold, double hits, double alarms) {
+    const double f1 = 2 * hits / (hits + alarms + static_cast<double>(own.size()));
+    if (f1 > scores.best_f1.value_or(0))
+      std::tie(scores.best_f1, scores.best_threshold) = std::tie(f1, threshold);
+  });
+}
+
+Costs costs_of(const std::vector<float>& own, const std::vector<float>& others,
+               const ClassScores& positive, std::span<const double> prices) {
+  const auto cost = [&](double hits, double alarms) {
+    return prices[0] * alarms + prices[1] * (static_cast<double>(own.size()) - hits);
+  };
+  const auto certain = [](const std::vector<float>& side) {
+    return static_cast<double>(std::ranges::count(side, 1.0F));
+  };
+  Costs costs{cost(static_cast<double>(positive.correct),
+                   static_cast<double>(positive.predicted - positive.correct)),
+              cost(certain(own), certain(others)), 1};
+  for_each_threshold(own, others, [&](double threshold, double hits, double alarms) {
+    if (cost(hits, alarms) < costs.least) costs = {costs.now, cost(hits, alarms), threshold};
+  });
+  return costs;
 }
 
 Curves curves_of(const std::vector<float>& own, const std::vector<float>& others) {
@@ -116,6 +139,7 @@ void Scorer::add_number(std::size_t target, double predicted, double actual) {
   Errors& errors = errors_[target];
   errors.squared += (predicted - actual) * (predicted - actual);
   errors.absolute += std::abs(predicted - actual);
+  errors.predicted += predicted;
   const double shift = actual - errors.mean;
   errors.mean += shift / errors.rows;
   errors.spread += shift * (actual - errors.mean);
@@ -123,6 +147,7 @@ void Scorer::add_number(std::size_t target, double predicted, double actual) {
 
 void Scorer::add_class(const double* probabilities, std::size_t predicted, double actual) {
   ++scores_.classes[predicted].predicted;
+  errors_[0].predicted += probabilities[target_.positive];
   for (std::size_t c = 0; c < rankings_.size(); ++c) {
     if (target_.task == Task::binary && c != target_.positive) continue;
     rankings_[c].add(probabilities[c], static_cast<double>(c) == actual);
@@ -151,26 +176,26 @@ void Scorer::add_flag(std::size_t target, double probability, double predicted, 
   if (!rankings_.empty()) rankings_[target].add(probability, actual == 1);
 }
 
-void Scorer::add_own_loss(const Predictions& predictions, const Labels& labels,
-                          const std::vector<float>& weights) {
-  const RowList rows = known_rows(model_, labels);
+void Scorer::add_own_loss(const Predictions& predictions, const Dataset& all) {
+  const RowList rows = known_rows(model_, all.labels);
   if (rows.empty()) return;
   const std::size_t width = target_.outputs();
   std::vector<float> outputs;
   for (const std::size_t row : rows) {
+    const double exposure =
+        all.exposures.empty() || all.exposures[row] == 0 ? 1 : all.exposures[row];
     for (std::size_t t = 0; t < width; ++t) {
       const std::size_t place =
           row * predictions.classes + (target_.task == Task::binary ? target_.positive : t);
       const TargetColumn& column = target_.columns[target_.has_classes() ? 0 : t];
       outputs.push_back(static_cast<float>(
           target_.has_classes() ? predictions.probabilities[place]
-          : column.scale > 0    ? (predictions.value(row, t) - column.centre) / column.scale
-                                : 0));
+          : column.scale > 0 ? (predictions.value(row, t) / exposure - column.centre) / column.scale
+                             : 0));
     }
-    weight_ += weights.empty() ? 1 : weights[row];
+    weight_ += all.weights.empty() ? 1 : all.weights[row];
   }
-  const Dataset known =
-      Dataset{predictions.rows, {}, {}, encode_labels(target_, labels), weights}.targets_of(rows);
+  const Dataset known = all.targets_of(rows);
   own_loss_ += total_loss(model_, known, std::move(outputs));
   constant_loss_ +=
       total_loss(model_, known, take_rows(model_.record.constant, width, RowList(rows.size(), 0)));
@@ -180,17 +205,20 @@ void Scorer::add_own_loss(const Predictions& predictions, const Labels& labels,
 void Scorer::finish_own_loss() {
   const Loss loss = model_.settings.loss;
   const double scale = target_.columns.size() == 1 ? target_.columns[0].scale : 1;
-  const double unit = target_.has_classes()                          ? 1
-                      : loss == Loss::poisson                        ? 2 * scale
+  const double unit = target_.has_classes()   ? 1
+                      : loss == Loss::poisson ? 2 * scale
+                      : loss == Loss::gamma   ? 2
+                      : loss == Loss::tweedie
+                          ? 2 * std::pow(scale, 2 - model_.settings.tweedie_power)
                       : loss == Loss::squared || loss == Loss::huber ? scale * scale
                                                                      : scale;
   scores_.loss = unit * own_loss_ / weight_;
   if (constant_loss_ > 0) scores_.skill = 1 - own_loss_ / constant_loss_;
 }
 
-void Scorer::add(const Predictions& predictions, const Labels& labels,
-                 const std::vector<float>& weights) {
-  if (!model_.record.constant.empty()) add_own_loss(predictions, labels, weights);
+void Scorer::add(const Predictions& predictions, const Dataset& known) {
+  if (!model_.record.constant.empty()) add_own_loss(predictions, known);
+  const Labels& labels = known.labels;
   const RowList rows = labelled_rows(target_, labels);
   unlabelled_ += predictions.rows - rows.size();
   for (const std::size_t row : rows) {
@@ -221,13 +249,19 @@ void Scorer::finish_numbers() {
   double squared = 0;
   double absolute = 0;
   double r2 = 0;
+  double spread = 0;
   for (const Errors& errors : errors_) {
+    spread += errors.spread;
     squared += errors.squared;
     absolute += errors.absolute;
     r2 += errors.spread > 0 ? 1 - errors.squared / errors.spread : NAN;
   }
   scores_.rmse = std::sqrt(squared / cells);
   scores_.mae = absolute / cells;
+  scores_.constant_rmse = std::sqrt(spread / cells);
+  if (targets == 1)
+    std::tie(scores_.mean_actual, scores_.mean_predicted) =
+        std::pair(errors_[0].mean, errors_[0].predicted / cells);
   if (!std::isnan(r2)) scores_.skill = scores_.r2 = r2 / targets;
 }
 
@@ -235,22 +269,31 @@ void Scorer::finish_classes() {
   const double cells = cell_count();
   scores_.accuracy = static_cast<double>(correct_) / cells;
   scores_.log_loss = log_loss_.total() / cells;
-  LogLoss constant;  // of always giving each class its share of these rows
+  double constant_hits = 0;  // of always giving the commonest
+  LogLoss constant;          // of always giving each class its share of these rows
   for (std::size_t c = 0; c < scores_.classes.size(); ++c) {
     const bool is_flag = target_.task == Task::multilabel;
     const auto own = static_cast<double>(scores_.classes[c].rows);
     const double rows = errors_[is_flag ? c : 0].rows;
+    constant_hits =
+        is_flag ? constant_hits + std::max(own, rows - own) : std::max(constant_hits, own);
     if (rows > 0) constant.add(own / rows, own);
     if (rows > 0 && is_flag) constant.add(1 - own / rows, rows - own);
   }
   const double entropy = constant.total() / cells;
+  std::tie(scores_.constant_accuracy, scores_.constant_log_loss) =
+      std::pair(constant_hits / cells, entropy);
+  if (target_.task == Task::binary) {
+    scores_.mean_actual = static_cast<double>(scores_.classes[target_.positive].rows) / cells;
+    scores_.mean_predicted = errors_[0].predicted / cells;
+  }
   if (entropy > 0) scores_.skill = 1 - *scores_.log_loss / entropy;
   double areas = 0;
   double ranked = 0;
   for (Ranking& ranking : rankings_) {
-    if (ranking.own.empty() || ranking.others.empty()) continue;
     sort_probabilities(ranking.own);
     sort_probabilities(ranking.others);
+    if (ranking.own.empty() || ranking.others.empty()) continue;
     areas += area_under_roc(ranking.own, ranking.others);
     ++ranked;
     scores_.classes[&ranking - rankings_.data()].curves = curves_of(ranking.own, ranking.others);
@@ -259,7 +302,7 @@ void Scorer::finish_classes() {
   if (ranked > 0) scores_.auc = areas / ranked;
 }
 
-Scores Scorer::finish() {
+Scores Scorer::finish(std::span<const double> costs) {
   if (scores_.rows == 0) fail("there is no row with a target to score.");
   if (target_.has_classes()) {
     finish_classes();
@@ -267,6 +310,9 @@ Scores Scorer::finish() {
     finish_numbers();
   }
   if (weight_ > 0) finish_own_loss();
+  if (const std::size_t positive = target_.positive; !costs.empty())
+    scores_.costs = costs_of(rankings_[positive].own, rankings_[positive].others,
+                             scores_.classes[positive], costs);
   if (unlabelled_ > 0) {
     scores_.warnings.push_back(
         fmt::format("left out {} with a missing target.", counted(unlabelled_, "row")));

@@ -14,11 +14,11 @@ class Scorer {
  public:
   explicit Scorer(const ModelData& model);
 
-  /// Rows with no target are left out, and counted in a warning. The weights, if there are any,
-  /// count in the model's own loss.
-  void add(const Predictions& predictions, const Labels& labels,
-           const std::vector<float>& weights = {});
-  Scores finish();
+  /// Rows with no target are left out, and counted in a warning. If the model has a loss of its
+  /// own, `known` needs all but its inputs, and otherwise only its labels.
+  void add(const Predictions& predictions, const Dataset& known);
+  /// `costs` is as in PredictOptions.
+  Scores finish(std::span<const double> costs = {});
 
  private:
   /// The probabilities given to one class, on its own rows and on the others.
@@ -35,15 +35,15 @@ class Scorer {
     double rows = 0;
     double squared = 0;
     double absolute = 0;
-    double mean = 0;    // of the truth
-    double spread = 0;  // the truth's summed squared deviation
+    double predicted = 0;  // the sum of the predictions, or of the positive class's probabilities
+    double mean = 0;       // of the truth
+    double spread = 0;     // the truth's summed squared deviation
   };
 
   void add_number(std::size_t target, double predicted, double actual);
   void add_class(const double* probabilities, std::size_t predicted, double actual);
   void add_flag(std::size_t target, double probability, double predicted, double actual);
-  void add_own_loss(const Predictions& predictions, const Labels& labels,
-                    const std::vector<float>& weights);
+  void add_own_loss(const Predictions& predictions, const Dataset& known);
   double cell_count() const;
   void finish_own_loss();
   void finish_numbers();

@@ -29,6 +29,7 @@ constexpr Range kNotNegative{"0 or more", [](double x) { return x >= 0; }};
 constexpr Range kFraction{"at least 0 and below 1", [](double x) { return x >= 0 && x < 1; }};
 constexpr Range kProbability{"from 0 to 1", [](double x) { return x >= 0 && x <= 1; }};
 constexpr Range kQuantile{"between 0 and 1", [](double x) { return x > 0 && x < 1; }};
+constexpr Range kPower{"between 1 and 2", [](double x) { return x > 1 && x < 2; }};
 constexpr Range kSlope{"from -1 to 1", [](double x) { return x >= -1 && x <= 1; }};
 constexpr Range kMembers{"from 1 to 1000", [](double x) { return x >= 1 && x <= 1000; }};
 

@@ -4,9 +4,11 @@
 
 #include "base/fail.h"
 #include "base/files.h"
-#include "model/model_data.h"
+#include "model/contributions.h"
+#include "model/evaluation.h"
 #include "model/prediction_writer.h"
-#include "model/scorer.h"
+#include "table/cast.h"
+#include "table/lookup.h"
 
 namespace saltus {
 namespace {
@@ -29,36 +31,6 @@ ReadOptions with_threads(ReadOptions reading, const PredictOptions& options) {
   if (reading.threads == 0) reading.threads = options.threads;
   return reading;
 }
-
-// Scores tables in turn, as if they were one.
-class Evaluation {
- public:
-  Evaluation(const ModelData& model, const PredictOptions& options)
-      : model_(model), options_(options), scorer_(model), warnings_(model.schema) {}
-
-  void add(const Table& table) {
-    Binding binding(model_.schema, table);
-    const Labels labels = read_labels(model_.target, binding);
-    Weighting weighting = model_.weighting;
-    const std::vector<float> weights =
-        model_.record.constant.empty()
-            ? std::vector<float>()
-            : row_weights(table, model_, labels, known_rows(model_, labels), weighting);
-    scorer_.add(predict_bound(model_, binding, options_, warnings_), labels, weights);
-  }
-
-  Scores finish() {
-    Scores scores = scorer_.finish();
-    append(scores.warnings, warnings_.texts(model_.schema));
-    return scores;
-  }
-
- private:
-  const ModelData& model_;
-  const PredictOptions& options_;
-  Scorer scorer_;
-  InputWarnings warnings_;
-};
 
 }  // namespace
 
@@ -86,13 +58,21 @@ std::vector<std::string> Model::predict_rows(Source& input,
   const ModelData& model = *data_;
   threshold_for(model, options);  // a wrong call fails before any output
   PredictedRows rows =
-      output_columns(*this, input.start(&model.schema, Source::Purpose::prediction), options.keep);
+      output_columns(*this, input.start(&model.schema, Source::Purpose::prediction), options);
   InputWarnings warnings(model.schema);
   for_each_chunk(model, input, std::span(rows.kept).first(with_cells ? rows.kept.size() : 0),
                  [&](Chunk& chunk) {
                    Binding binding(model.schema, chunk.table);
                    rows.predictions = predict_bound(model, binding, options, warnings);
                    rows.cells = std::move(chunk.kept);
+                   if (options.explained) {
+                     rows.numbers = contributions_of(model, binding, rows.predictions,
+                                                     *options.explained, options);
+                     rows.predictions = {.rows = chunk.table.rows};
+                   } else {
+                     rows.numbers = options.interval ? rows.predictions.intervals
+                                                     : rows.predictions.probabilities;
+                   }
                    use(rows);
                  });
   return warnings.texts(model.schema);
@@ -100,7 +80,15 @@ std::vector<std::string> Model::predict_rows(Source& input,
 
 Scores Model::evaluate(const Table& table, const PredictOptions& options) const {
   Evaluation evaluation(*data_, options);
-  evaluation.add(table);
+  std::vector<std::string> groups;
+  for (const std::size_t c : evaluation.group_column(names_in(table.columns))) {
+    if (table.columns[c].kind == Kind::ignored)
+      misuse("{} names {}, which was not read.", option("by"), quote(options.by));
+    const Column text = cast(table.columns[c], Kind::category);
+    for (const std::int32_t code : text.codes)
+      groups.push_back(code < 0 ? "" : text.categories[code]);
+  }
+  evaluation.add(table, groups);
   return evaluation.finish();
 }
 
@@ -111,8 +99,9 @@ Scores Model::evaluate_file(const std::filesystem::path& input, const PredictOpt
 
 Scores Model::evaluate(Source& input, const PredictOptions& options) const {
   Evaluation evaluation(*data_, options);
-  input.start(&data_->schema, Source::Purpose::evaluation);
-  for_each_chunk(*data_, input, {}, [&](const Chunk& chunk) { evaluation.add(chunk.table); });
+  const Names names = input.start(&data_->schema, Source::Purpose::evaluation);
+  for_each_chunk(*data_, input, evaluation.group_column(names),
+                 [&](const Chunk& chunk) { evaluation.add(chunk.table, chunk.kept); });
   return evaluation.finish();
 }
 

@@ -40,6 +40,9 @@ struct Shape {
   bool bias = true;
   double leaky_slope = kLeakySlope;
   std::optional<Embedding> embedding{};
+  /// Empty, or for each input: 1 if the outputs never fall as it rises, -1 if they never rise, and
+  /// 0 if they are free. Training keeps to it, as train/monotone.h explains.
+  std::vector<int> directions{};
 
   std::size_t outputs() const { return layers.back().units; }
   std::size_t fan_in(std::size_t layer) const;

@@ -5,9 +5,11 @@
 
 #include "base/text.h"
 #include "diagnose/findings.h"
+#include "diagnose/importance.h"
 #include "diagnose/layers.h"
 #include "model/ensemble.h"
 #include "model/scorer.h"
+#include "plans/fit_intervals.h"
 
 namespace saltus {
 namespace {
@@ -50,21 +52,39 @@ std::vector<float> constant_output(const Problem& problem, RowSpan training) {
   return constant;
 }
 
-// Scores `outputs_of(rows, networks)` on each distinct fold's rows, with that fold's networks.
-template <class Outputs>
-Scores score_folds(const Problem& problem, std::span<const Trained> networks,
-                   const Outputs& outputs_of) {
-  const Target& target = problem.model.target;
+// Across folds, a row's output comes from the networks that did not train on it; otherwise from all
+// of them, just as the model predicts.
+HeldOut held_out_outputs(const Problem& problem, std::span<const Trained> networks) {
   std::map<std::size_t, std::vector<Trained>> by_fold;
   for (const Trained& network : networks)
     by_fold[problem.model.settings.has_folds() ? network.member->fold : 0].push_back(network);
-  Scorer scorer(problem.model);
+  HeldOut all;
   for (const auto& [fold, own] : by_fold) {
-    const RowList rows = problem.folds[fold].scored_rows(target.outputs());
-    const Dataset known = problem.data.targets_of(rows);
-    scorer.add(decode(target, outputs_of(rows, own)), known.labels, known.weights);
+    std::vector<float> mean(own[0].member->outputs.size());
+    ensemble_mean(
+        own.size(), mean, [&own = own](std::size_t n) -> auto& { return own[n].member->outputs; });
+    append(all.outputs, mean);
+    append(all.rows, problem.folds[fold].scored_rows(problem.model.target.outputs()));
+    all.views.resize(all.rows.size(), problem.folds[fold].view);
   }
+  return all;
+}
+
+Scores scores_of(const Problem& problem, RowSpan rows, std::span<const float> outputs) {
+  Scorer scorer(problem.model);
+  const Dataset known = problem.data.targets_of(rows);
+  scorer.add(decode(problem.model.target, outputs, known.exposures), known);
   return scorer.finish();
+}
+
+// The rows of a validation table are left out, as they have no position in the training table.
+void keep_predictions(Problem& problem, const HeldOut& held_out) {
+  Summary& summary = problem.model.summary;
+  if (held_out.rows[0] >= problem.table_rows) return;
+  summary.held_out = decode(problem.model.target, held_out.outputs,
+                            problem.data.targets_of(held_out.rows).exposures);
+  summary.held_out_rows =
+      problem.positions.empty() ? held_out.rows : take_rows(problem.positions, 1, held_out.rows);
 }
 
 std::optional<double> skill_on(const Problem& problem, RowSpan rows, Workers& workers) {
@@ -77,13 +97,10 @@ std::optional<double> skill_on(const Problem& problem, RowSpan rows, Workers& wo
                                 model.networks[n].parameters,
                                 problem.data.examples(problem.folds[0].view), rows, workers);
       });
-  Scorer scorer(model);
-  const Dataset known = problem.data.targets_of(rows);
-  scorer.add(decode(model.target, mean), known.labels, known.weights);
-  return scorer.finish().skill;
+  return scores_of(problem, rows, mean).skill;
 }
 
-void assess(Problem& problem, std::span<const Trained> networks, Workers& workers) {
+void assess(Problem& problem, const HeldOut& held_out, Workers& workers) {
   ModelData& model = problem.model;
   Summary& summary = model.summary;
   const Fold& fold = problem.folds[0];
@@ -91,10 +108,11 @@ void assess(Problem& problem, std::span<const Trained> networks, Workers& worker
   const std::vector<float> constant = constant_output(problem, fold.training);
   const bool has_own_loss = !model.target.has_classes() && model.settings.loss != Loss::squared;
   if (has_own_loss || !problem.data.weights.empty()) model.record.constant = constant;
-  summary.scores = held_out_scores(problem, networks);
-  summary.baseline = score_folds(problem, networks, [&](RowSpan rows, const auto& /*own*/) {
-    return take_rows(constant, constant.size(), RowList(rows.size(), 0));
-  });
+  summary.scores = scores_of(problem, held_out.rows, held_out.outputs);
+  summary.baseline =
+      scores_of(problem, held_out.rows,
+                take_rows(constant, constant.size(), RowList(held_out.rows.size(), 0)));
+  if (summary.validated) keep_predictions(problem, held_out);
 
   // A hundredth of the rows that training passed over keeps this cheap beside it.
   const RowList rows =
@@ -105,6 +123,8 @@ void assess(Problem& problem, std::span<const Trained> networks, Workers& worker
   const auto layers = measure_layers(
       model.networks[0], objective_for(model.settings), problem.data.examples(fold.view),
       RowSpan(rows).first(std::min<std::size_t>(rows.size(), 256)), workers);
+  model.record.importance =
+      importance_in_outputs(model, problem.data.examples(fold.view), rows, workers);
   summary.findings = diagnose(model, layers, summary.scores, problem.data, rows, workers);
 }
 
@@ -118,12 +138,8 @@ std::vector<Trained> members_of(const Shape& shape, const FitState& result) {
 }
 
 Scores held_out_scores(const Problem& problem, std::span<const Trained> networks) {
-  return score_folds(problem, networks, [](RowSpan /*rows*/, const std::vector<Trained>& own) {
-    std::vector<float> mean(own[0].member->outputs.size());
-    ensemble_mean(
-        own.size(), mean, [&](std::size_t n) -> auto& { return own[n].member->outputs; });
-    return mean;
-  });
+  const HeldOut held_out = held_out_outputs(problem, networks);
+  return scores_of(problem, held_out.rows, held_out.outputs);
 }
 
 Model finish_model(Problem& problem, std::span<const Trained> networks,
@@ -136,7 +152,10 @@ Model finish_model(Problem& problem, std::span<const Trained> networks,
   summary.epochs = first.progress.epochs;
   summary.best_epoch = first.progress.kept_epoch;
   if (runner.checkpoint) append(summary.warnings, runner.checkpoint->warnings);
-  assess(problem, judged, runner.workers());
+  const HeldOut held_out = held_out_outputs(problem, judged);
+  assess(problem, held_out, runner.workers());
+  if (summary.validated && !model.target.has_classes() && model.settings.recipe != Recipe::plain)
+    model.intervals = fit_intervals(problem, held_out, runner);
   summary.seconds = runner.seconds();
   return Model(std::move(model));
 }

@@ -11,10 +11,16 @@ struct Trained {
   const MemberState* member;
 };
 
+/// The rows that a model is scored on, each with its view of the Dataset and its outputs.
+struct HeldOut {
+  RowList rows;
+  std::vector<std::size_t> views;
+  std::vector<float> outputs;
+};
+
 std::vector<Trained> members_of(const Shape& shape, const FitState& result);
 
-/// On the held-out rows, or else the training rows. Across folds, a row's output comes from the
-/// networks that did not train on it; otherwise from all of them, just as the model predicts.
+/// On the held-out rows, or else the training rows.
 Scores held_out_scores(const Problem& problem, std::span<const Trained> networks);
 
 /// The problem's model with these networks, and the scores of the `judged` ones, which were trained

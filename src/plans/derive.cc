@@ -33,7 +33,10 @@ class Deriver {
       : base_(base), table_(table), workers_(workers), model_(base.model) {
     for (const auto& feature : model_.encoder.features) {
       const std::size_t c = feature->columns[0];
-      if (c < table.columns.size() && !model_.schema.columns[c].is_text) inputs_.push_back(c);
+      // An input that was derived from a monotone column could go either way with it.
+      const SchemaColumn& column = model_.schema.columns[c];
+      if (c < table.columns.size() && !column.is_text && column.direction == 0)
+        inputs_.push_back(c);
     }
     for (const Fold& fold :
          std::span(base.folds).first(model_.settings.has_folds() ? base.folds.size() : 1)) {

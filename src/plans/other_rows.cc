@@ -22,9 +22,7 @@ std::size_t store_chunk(RowStore& store, std::size_t room, ModelData& model,
   std::ranges::set_intersection(others, labelled_rows(model.target, labels),
                                 std::back_inserter(rows));
   if (rows.size() > room) fail_on_change();
-  const std::vector<float> weights =
-      row_weights(chunk.table(), model, labels, rows, model.weighting);
-  const std::vector<float> targets = encode_labels(model.target, labels);
+  const Dataset known = targets_in(model, chunk, labels, rows, model.weighting);
   const BoundEncoder encoder(model.encoder, chunk);
   const std::size_t width = model.encoder.width();
   const std::size_t block = (1 << 19) / width + 1;
@@ -39,8 +37,8 @@ std::size_t store_chunk(RowStore& store, std::size_t room, ModelData& model,
             encoder.code(group.column, *row) * CrossFit::kInnerFolds + inner_fold_of(first + *row);
         std::copy_n(&group.values[entry * group.width], group.width, own + group.first);
       }
-      store.add(own, &targets[*row * model.target.columns.size()],
-                weights.empty() ? 1 : weights[*row]);
+      store.add(own, &known.targets[*row * model.target.columns.size()],
+                known.weights.empty() ? 1 : known.weights[*row]);
     }
   }
   return rows.size();
@@ -70,7 +68,8 @@ void OtherRows::read(const Schema& schema,
 Schema only_targets_and(const ColumnList& columns, Schema schema) {
   for (std::size_t c = 0; c < schema.columns.size(); ++c) {
     SchemaColumn& column = schema.columns[c];
-    if (!column.is_target && std::ranges::count(columns, c) == 0) column.kind = Kind::ignored;
+    if (!column.is_target && !column.is_exposure && std::ranges::count(columns, c) == 0)
+      column.kind = Kind::ignored;
   }
   return schema;
 }
@@ -78,8 +77,8 @@ Schema only_targets_and(const ColumnList& columns, Schema schema) {
 std::shared_ptr<const RowStore> store_rows(const OtherRows& rows, ModelData& model,
                                            std::span<const OtherInputs> groups,
                                            const TrainOptions& given, Runner& runner) {
-  const bool has_weights =
-      !model.settings.sample_weight.empty() || !model.weighting.classes.empty();
+  const bool has_weights = !model.settings.sample_weight.empty() ||
+                           !model.weighting.classes.empty() || model.schema.exposure();
   const auto store =
       std::make_shared<RowStore>(model, has_weights, rows.with_target, MemoryShares(given).store);
   std::size_t room = rows.with_target;

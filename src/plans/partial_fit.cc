@@ -59,7 +59,9 @@ void train_networks(ModelData& model, const Dataset& data, const RowList& rows,
     model.summary.history = result.history;
   }
   model.summary.best_epoch = model.summary.epochs += epochs;
+  // These describe the networks as they were.
   model.record = {};
+  model.intervals.reset();
 }
 
 void train_epoch(ModelData& model, const Table& chunk, Runner& runner) {
@@ -212,7 +214,8 @@ void adapt_without_restart(ModelData& model, const Table& chunk) {
   Binding binding(model.schema, chunk);
   const Labels labels = read_labels(model.target, binding);
   Target now = model.target;
-  fit_target_scale(now, labels, labelled_rows(now, labels), model.settings.loss == Loss::poisson);
+  const RowList rows = labelled_rows(now, labels);
+  fit_target_scale(now, rates_of(labels, read_exposures(binding, rows)), rows, model.settings.loss);
   for (std::size_t t = 0; t < now.columns.size(); ++t) {
     TargetColumn& own = model.target.columns[t];
     if (own.scale == 0)

@@ -138,6 +138,7 @@ Problem::Problem(const Table& read, const TrainOptions& given, Workers& workers,
              .warnings = table.warnings};
   split(table, given, roles, declared.has_value());
   candidates = roles.candidates;
+  table_rows = table.rows;
   texts = select_columns(settings.text, names_in(read.columns), "text");
   for (const std::size_t c : texts) {
     if (table.columns[c].kind != Kind::category || std::ranges::count(candidates, c) == 0)
@@ -153,7 +154,8 @@ Problem::Problem(const Table& read, const TrainOptions& given, Workers& workers,
        settings.derive && (summary.rows >= kLeastRowsToAdapt || !texts.empty())},
       roles.schema, summary, workers);
   if (!roles.target.has_classes() && !given.output_activation && settings.scaling != Scaling::none)
-    fit_target_scale(roles.target, roles.labels, training, settings.loss == Loss::poisson);
+    fit_target_scale(roles.target, rates_of(roles.labels, roles.exposures), training,
+                     settings.loss);
   append(summary.warnings, target_doubts(table, roles));
 
   model.schema = std::move(roles.schema);
@@ -169,6 +171,8 @@ Problem::Problem(const Table& read, const TrainOptions& given, Workers& workers,
 
 void Problem::load(const Table& table, const TrainOptions& given, Workers& workers) {
   data.append(model, table, model.weighting, workers);
+  Binding binding(model.schema, table);
+  model.profile = profile_of(binding, encoded_rows(), workers);
   if (given.validation_table == nullptr) return;
   Weighting own{model.weighting.classes};
   const RowList rows = data.append(model, *given.validation_table, own, workers);

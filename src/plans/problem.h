@@ -24,6 +24,8 @@ struct ProblemLayout {
   const OtherRows* others = nullptr;    // if the table is a sample
   double sample_stretch = 1;            // a fit on the sample alone gets so many times the epochs
   std::vector<OtherInputs> other_inputs;
+  std::size_t table_rows = 0;  // any later rows of the Dataset are a validation table's
+  RowList positions;           // in the whole table, if these rows are a sample
 };
 
 struct Problem : ProblemLayout {

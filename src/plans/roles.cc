@@ -33,6 +33,50 @@ std::optional<std::size_t> one_column(const Table& table, const std::string& nam
   return columns[0];
 }
 
+void mark_exposure(const Table& table, const std::string& name, Schema& schema) {
+  const auto exposure = one_column(table, name, "exposure");
+  if (!exposure) return;
+  SchemaColumn& column = schema.columns[*exposure];
+  if (column.kind != Kind::number || column.has_units || column.is_target || column.is_weight)
+    misuse("{} needs a column of numbers in one unit, which is neither the target nor the weight.",
+           option("exposure"));
+  column.is_exposure = true;
+  const ColumnSample sample(table, table.columns[*exposure], all_rows(table.rows));
+  const double step = rounding_step(sample.high, 2);
+  column.high = std::ceil(sample.high / step) * step;
+  column.typical = moments_of(sample.numbers).mean;
+}
+
+// "a=+,b=-" is two items, but "Oslo, Norway=+" is one.
+void mark_monotone(const Table& table, const Names& items, Schema& schema) {
+  for (const std::string& item : items) {
+    for (std::size_t first = 0, end = 0; first < item.size(); first = end + 1) {
+      end = std::min(item.find(',', item.find('=', first)), item.size());
+      const std::string_view part = std::string_view(item).substr(first, end - first);
+      const std::size_t equals = std::min(part.rfind('='), part.size());
+      const std::string_view sign = trimmed(part.substr(std::min(equals + 1, part.size())));
+      const int direction = sign == "+" || sign == "1" || sign == "+1" ? 1
+                            : sign == "-" || sign == "-1"              ? -1
+                                                                       : 0;
+      if (direction == 0 && sign != "0")
+        misuse("{} takes COLUMN=+ or COLUMN=-, not {}.", option("monotone"), quote(part));
+      for (const std::size_t c : select_columns({std::string(trimmed(part.substr(0, equals)))},
+                                                names_in(table.columns), "monotone")) {
+        SchemaColumn& column = schema.columns[c];
+        if (direction == 0) continue;
+        if (column.is_target || column.is_weight || column.is_exposure ||
+            column.direction == -direction)
+          misuse("{} names {}, which already has another part.", option("monotone"),
+                 quote(column.name));
+        if (column.kind == Kind::category)
+          misuse("{} names {}, which is a category and has no order. Write it as numbers.",
+                 option("monotone"), quote(column.name));
+        column.direction = direction;
+      }
+    }
+  }
+}
+
 // Sorts x2 before x10, whatever the letter case, so that such columns of an array stay adjacent.
 void sort_by_name(const Table& table, std::vector<std::size_t>& columns) {
   std::vector<std::tuple<std::string, std::size_t, std::string, std::string, std::size_t>> keys;
@@ -94,7 +138,13 @@ Roles::Roles(const Table& table, const TrainOptions& given, const Names& classes
     if (column.is_target && target.has_classes()) column.kind = Kind::category;
     if (column.is_target && !target.has_classes() && column.kind != Kind::date)
       column.kind = Kind::number;
-    if (!column.is_target && c != weight && c != group) candidates.push_back(c);
+  }
+  mark_exposure(table, given.exposure, schema);
+  mark_monotone(table, given.monotone, schema);
+  for (std::size_t c = 0; c < table.columns.size(); ++c) {
+    const SchemaColumn& column = schema.columns[c];
+    if (!column.is_target && !column.is_weight && !column.is_exposure && c != group)
+      candidates.push_back(c);
   }
   // The file's order of columns then changes nothing. Weights given by hand do follow it.
   if (given.weights.empty()) sort_by_name(table, candidates);
@@ -121,6 +171,7 @@ Roles::Roles(const Table& table, const TrainOptions& given, const Names& classes
   if (weight) settings.sample_weight = table.columns[*weight].name;
   check_combination(given, settings);
   check_labels(target, labels, binding, settings.loss);
+  exposures = read_exposures(binding, rows);
 }
 
 Splitting Roles::splitting(const Table& table, Stream stream) {

@@ -33,7 +33,8 @@ struct Roles {
   std::optional<std::size_t> group;
   std::optional<std::size_t> time;  // if the table is a series; `rows` are then in its order
   Labels labels;
-  RowList rows;  // those with a target
+  RowList rows;                   // those with a target
+  std::vector<double> exposures;  // as from read_exposures
   std::size_t copies = 0;
 };
 

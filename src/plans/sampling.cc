@@ -151,7 +151,7 @@ TrainingTable sample_with_others(const WholeTable& whole, RowList rows, const Tr
     }
     ignore_row_numbers(sample, rows, roles.candidates);
     others.with_target = survey.with_target;
-    return {std::move(sample), std::make_shared<const OtherRows>(std::move(others))};
+    return {std::move(sample), std::make_shared<const OtherRows>(std::move(others)), rows};
   }
 }
 
@@ -192,7 +192,7 @@ std::optional<TrainingTable> sample_of(const WholeTable& whole, const TrainOptio
     ignore_row_numbers(sample, rows, Roles(sample, given).candidates);
     sample.warnings.push_back(fmt::format("the time limit allows only a random {} of the {}.",
                                           grouped(sample.rows), counted(extent.rows, "row")));
-    return TrainingTable{std::move(sample)};
+    return TrainingTable{std::move(sample), nullptr, rows};
   }
   const std::size_t count = std::min(rows_wanted(extent, given), fitting);
   if (count >= extent.rows) return std::nullopt;

@@ -73,14 +73,14 @@ std::map<std::size_t, Tally> tally_others(const Problem& problem, const Table& s
     const Labels labels = read_labels(model.target, chunk);
     RowList rows;
     std::ranges::set_intersection(others, known_rows(model, labels), std::back_inserter(rows));
-    const std::vector<float> weights = row_weights(chunk.table(), model, labels, rows, weighting);
-    std::erase_if(rows, [&](std::size_t row) { return !weights.empty() && weights[row] == 0; });
-    const std::vector<float> targets = encode_labels(model.target, labels);
+    const Dataset known = targets_in(model, chunk, labels, rows, weighting);
+    std::erase_if(
+        rows, [&](std::size_t row) { return !known.weights.empty() && known.weights[row] == 0; });
     std::vector<float> values(chunk.table().rows * signals.size());
     for (const std::uint32_t row : rows) {
       for (std::size_t s = 0; s < signals.size(); ++s)
         values[row * signals.size() + s] =
-            signals[s].scaled(signals[s].target(model.target, targets, row) -
+            signals[s].scaled(signals[s].target(model.target, known.targets, row) -
                               signals[s].moments.mean) -
             centres[s];
     }

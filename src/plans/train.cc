@@ -31,16 +31,18 @@ struct Prepared {
   }
 };
 
-Prepared prepare(const Table& whole, const OtherRows* others, const TrainOptions& given,
+Prepared prepare(const Table& whole, const TrainingTable* sample, const TrainOptions& given,
                  double seconds, Runner& runner) {
   const double deadline = runner.seconds() + seconds;
   Workers& workers = runner.workers();
   const double budget = seconds * static_cast<double>(workers.threads());
-  const auto sample =
-      others == nullptr ? sample_of(whole_table(whole), given, seconds) : std::nullopt;
-  const Table& table = sample ? sample->table : whole;
-
-  Problem problem(table, given, workers, std::nullopt, sample ? sample->others.get() : others);
+  const bool is_whole = sample == nullptr || sample->positions.empty();
+  const auto own = is_whole ? sample_of(whole_table(whole), given, seconds) : std::nullopt;
+  if (own) sample = &*own;
+  const Table& table = own ? own->table : whole;
+  Problem problem(table, given, workers, std::nullopt,
+                  sample != nullptr ? sample->others.get() : nullptr);
+  if (sample != nullptr) problem.positions = sample->positions;
   if (Summary& summary = problem.model.summary; summary.copies > 0)
     summary.warnings.emplace_back(copies_warning(summary.copies));
   problem.load(table, given, workers);
@@ -85,14 +87,14 @@ Model finish(Prepared& prepared, const Fit& fit, const FitState& result, const T
 }  // namespace
 
 std::vector<Model> train_each(std::span<const Table> tables, const TrainOptions& given,
-                              Runner& runner, double deadline, const OtherRows* others) {
+                              Runner& runner, double deadline, const TrainingTable* sample) {
   const double seconds = seconds_to_plan_for(
       given, (deadline - runner.seconds()) / static_cast<double>(tables.size()));
   if (std::isfinite(deadline))
     deadline -= 0.04 * (deadline - runner.seconds());  // for scoring the result
   std::vector<Prepared> problems;
   for (const Table& table : tables)
-    problems.push_back(prepare(table, others, given, seconds, runner));
+    problems.push_back(prepare(table, sample, given, seconds, runner));
   Problem& first = problems[0].problem;
   if (!given.checkpoint.empty() || !given.resume.empty())
     runner.checkpoint.emplace(given, first.model.settings, first.data, first.folds,
@@ -126,7 +128,7 @@ TrainingTable read_for_training(Source& source, const TrainOptions& options) {
 
 Model train(const TrainingTable& rows, const TrainOptions& options) {
   Runner runner(options);
-  return train_each({&rows.table, 1}, options, runner, runner.deadline(), rows.others.get())[0];
+  return train_each({&rows.table, 1}, options, runner, runner.deadline(), &rows)[0];
 }
 
 }  // namespace saltus

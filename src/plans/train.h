@@ -9,8 +9,9 @@
 namespace saltus {
 
 /// A model for each table, by the deadline. They train side by side, unless they are searches.
-/// `others` are the rows that an only table was sampled from.
+/// An only table may be that of a `sample`.
 std::vector<Model> train_each(std::span<const Table> tables, const TrainOptions& given,
-                              Runner& runner, double deadline, const OtherRows* others = nullptr);
+                              Runner& runner, double deadline,
+                              const TrainingTable* sample = nullptr);
 
 }  // namespace saltus

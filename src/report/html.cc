@@ -3,12 +3,14 @@
 
 #include <map>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "features/sample.h"
 #include "model/model_data.h"
 #include "report/documents.h"
 #include "report/model_text.h"
 #include "report/page.h"
+#include "table/dates.h"
 
 namespace saltus {
 namespace {
@@ -18,6 +20,7 @@ constexpr std::size_t kMostWeightsDrawn = 300;
 std::string page(const std::string& title, const std::string& conclusion, Json data) {
   data["title"] = title;
   data["conclusion"] = conclusion;
+  data["date"] = date_text(wall_clock()).substr(0, 10);
   std::string html(kPageHead);
   // With no '<' in it, no name or label can close the script or open a tag.
   for (const char c : data.dump(-1, ' ', true, Json::error_handler_t::replace)) {
@@ -53,11 +56,21 @@ Json binned(const Points& points) {
 
 std::string verdict(const Scores& scores, const char* noun) {
   const std::string rows = counted(scores.rows, noun);
-  if (scores.accuracy)
-    return fmt::format("The model is right {:.1f}% of the time on {}, with a log loss of {}.",
-                       100 * *scores.accuracy, rows, figure(scores.log_loss));
-  return fmt::format("The model is off by {} on average on {}, with an R² of {}.",
-                     figure(scores.mae), rows, figure(scores.r2));
+  if (scores.accuracy) {
+    return fmt::format(
+        "The model is right {:.1f}% of the time on {}, where always giving the commonest answer is "
+        "right {:.1f}% of the time.",
+        100 * *scores.accuracy, rows, 100 * *scores.constant_accuracy);
+  }
+  return fmt::format(
+      "The model is off by {} on average on {}. Its root mean squared error is {}, where always "
+      "guessing the mean gives {}.",
+      figure(scores.mae), rows, figure(scores.rmse), figure(scores.constant_rmse));
+}
+
+// The folder is left out, as the page may be passed on.
+std::string file_name(const std::string& source) {
+  return std::filesystem::path(source).filename().string();
 }
 
 Json with_scores(Json data, const Model& model, const Scores& scores) {
@@ -65,6 +78,11 @@ Json with_scores(Json data, const Model& model, const Scores& scores) {
   for (std::size_t c = 0; c < scores.classes.size(); ++c)
     data["scores"]["classes"][c]["curves"] = scores.classes[c].curves;
   data["scores"]["pairs"] = binned(scores.pairs);
+  data["baseline"] = {{"accuracy", scores.constant_accuracy},
+                      {"log_loss", scores.constant_log_loss},
+                      {"auc", 0.5},
+                      {"rmse", scores.constant_rmse},
+                      {"r2", 0}};
   data["threshold"] = model.data().target.threshold;
   data["labels"] = model.labels();
   return data;
@@ -82,9 +100,10 @@ void add_functions(Json& entries, const std::vector<LayerReport>& layers, double
 
 }  // namespace
 
-std::string to_html(const Model& model, const Scores& scores) {
-  return page("Evaluation: " + quote_some(model.targets(), 3), verdict(scores, "row"),
-              with_scores({}, model, scores));
+std::string to_html(const Model& model, const Scores& scores, const std::string& source) {
+  return page(
+      "Evaluation: " + quote_some(model.targets(), 3), verdict(scores, "row"),
+      with_scores({{"file", file_name(source)}, {"warnings", scores.warnings}}, model, scores));
 }
 
 std::string to_html(const Inspection& inspection, bool is_training_report) {
@@ -94,6 +113,13 @@ std::string to_html(const Inspection& inspection, bool is_training_report) {
   Json data = document(inspection);
   data.erase("text");
   data["recipe"] = recipe_text(model);
+  data["file"] = file_name(inspection.source);
+  if (is_training_report) {
+    data["warnings"] = summary.warnings;
+    for (const ColumnReport& column : summary.ignored)
+      data["warnings"].push_back(
+          fmt::format("column {} is ignored: {}.", quote(column.name), column.detail.c_str()));
+  }
   if (model.search()) data["winners"] = winner_rows(*model.search());
   add_functions(data["layers"], inspection.layers, shape.leaky_slope);
   if (inspection.parameters <= kMostWeightsDrawn && !shape.embedding) {
@@ -111,16 +137,18 @@ std::string to_html(const Inspection& inspection, bool is_training_report) {
   }
   std::string conclusion = fmt::format("A {} model of {}.", name_of(model.task()),
                                        counted(inspection.parameters, "parameter"));
-  if (!summary.history.empty()) data["history"] = summary.history;
+  if (!summary.history.empty())
+    data.update({{"history", summary.history}, {"kept_epoch", summary.best_epoch}});
   if (summary.validated && is_training_report) {
     data = with_scores(std::move(data), model, summary.scores);
-    data["findings"] = document(model)["findings"];
+    const Json training = document(model);
+    data.update({{"findings", training["findings"]}, {"baseline", training["baseline"]}});
     conclusion = verdict(summary.scores, "held-out row");
   } else if (inspection.scores) {
     data = with_scores(std::move(data), model, *inspection.scores);
     conclusion = verdict(*inspection.scores, "row");
   }
-  if (inspection.scores)
+  if (inspection.rows > 0)
     conclusion += data["findings"].empty() ? " No faults were found." : " See the findings below.";
   return page("Model: " + quote_some(model.targets(), 3), conclusion, std::move(data));
 }

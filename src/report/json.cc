@@ -8,6 +8,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Distribution, mean, deviation, low, high, his
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerReport, inputs, units, activation, sums, outputs, dead,
                                    saturated, gradient)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ColumnEffect, name, effect)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartialDependence, column, kind, values, categories, outputs,
+                                   means)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Costs, now, least, threshold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation::Cell, column, value, effect)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation::Step, activation, sums, outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contender, activation, learning_rate, loss, spread, score,
@@ -71,6 +74,13 @@ Json document(const Scores& scores) {
   if (!scores.confusion.empty()) json["confusion"] = scores.confusion;
   if (scores.best_threshold)
     json.update({{"best_threshold", scores.best_threshold}, {"best_f1", scores.best_f1}});
+  if (scores.mean_actual)
+    json.update({{"mean_actual", scores.mean_actual}, {"mean_predicted", scores.mean_predicted}});
+  if (scores.costs) json["costs"] = scores.costs;
+  for (const Scores& group : scores.groups) {
+    json["groups"].push_back(document(group));
+    json["groups"].back()["group"] = group.group;
+  }
   return json;
 }
 
@@ -85,7 +95,9 @@ Json document(const Inspection& inspection) {
                {"layers", inspection.layers},
                {"findings", inspection.findings},
                {"importance", inspection.importance},
-               {"text", inspection.text}};
+               {"text", inspection.text},
+               {"effects", inspection.effects},
+               {"warnings", inspection.warnings}};
   if (model.search()) json["search"] = model.search();
   if (inspection.scores) json["scores"] = document(*inspection.scores);
   return json;

@@ -119,6 +119,9 @@ std::string to_text(const Inspection& inspection) {
         aligned(rows, "lr"));
   }
   if (!inspection.findings.empty()) return text + findings_text(inspection.findings);
+  if (inspection.rows > 0 && !inspection.scores)
+    return text + fmt::format("\nIn {}, no column differs clearly from training.\n",
+                              counted(inspection.rows, "row"));
   return text + (inspection.scores ? "\nNo faults found.\n"
                                    : "\nGive it a table too, to measure its layers.\n");
 }

@@ -63,6 +63,25 @@ std::string classes_text(const Scores& scores) {
   return aligned(rows, "l" + std::string(4 + kMostListed, 'r'));
 }
 
+std::string groups_text(const Scores& scores) {
+  std::vector<Row> rows{score_row("group", scores, scores, true)};
+  for (const Scores& group : scores.groups)
+    rows.push_back(score_row(group.group.empty() ? "(missing)" : group.group, group, scores));
+  const auto add_column = [&](const char* name, const auto& cell_of) {
+    rows[0].emplace_back(name);
+    for (std::size_t g = 0; g < scores.groups.size(); ++g)
+      rows[g + 1].push_back(cell_of(scores.groups[g]));
+  };
+  add_column("rows", [](const Scores& group) { return grouped(group.rows); });
+  if (scores.mean_actual) {
+    add_column("mean actual", [](const Scores& group) { return figure(group.mean_actual); });
+    add_column("mean predicted", [](const Scores& group) { return figure(group.mean_predicted); });
+  }
+  if (scores.costs)
+    add_column("cost", [](const Scores& group) { return figure(group.costs->now); });
+  return aligned(rows, "lrrrrrrrr");
+}
+
 }  // namespace
 
 std::string to_text(const Model& trained) {
@@ -107,7 +126,12 @@ std::string to_text(const Scores& scores) {
       {score_row("rows", scores, scores, true), score_row(grouped(scores.rows), scores, scores)},
       "rrrrr");
   if (!scores.classes.empty()) text += '\n' + classes_text(scores);
-  if (scores.best_threshold) {
+  if (!scores.groups.empty()) text += '\n' + groups_text(scores);
+  if (const auto& costs = scores.costs) {
+    text += fmt::format(
+        "\nOn these rows the mistakes cost {}. They cost least, {}, at --threshold {}.\n",
+        figure(costs->now), figure(costs->least), costs->threshold);
+  } else if (scores.best_threshold) {
     text += fmt::format("\nOn these rows F1 is highest, {}, at --threshold {}.\n",
                         figure(scores.best_f1), *scores.best_threshold);
   }

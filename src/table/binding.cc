@@ -19,7 +19,7 @@ const Column& Binding::column(std::size_t index) {
   if (const auto known = converted_.find(index); known != converted_.end()) return known->second;
   if (!places_[index] && wanted.unit_of)
     return converted_[index] = units_of(column(*wanted.unit_of), wanted.name);
-  if (!places_[index] || table_.columns[*places_[index]].kind == Kind::ignored) {
+  if (!has(index)) {
     fail("{} has no column {}, which the model needs. Its columns are {}.", table_.origin.name,
          quote(wanted.name), quote_some(names_in(table_.columns), 20));
   }

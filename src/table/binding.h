@@ -14,6 +14,9 @@ class Binding {
 
   const Table& table() const { return table_; }
   const Schema& schema() const { return schema_; }
+  bool has(std::size_t index) const {
+    return places_[index] && table_.columns[*places_[index]].kind != Kind::ignored;
+  }
   /// The table's column for one of the schema's, as that kind, and with an input's missing markers
   /// blanked. Throws if it is not there.
   const Column& column(std::size_t index);

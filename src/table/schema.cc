@@ -14,6 +14,12 @@ std::vector<std::size_t> Schema::inputs() const {
   return positions;
 }
 
+std::optional<std::size_t> Schema::exposure() const {
+  const auto found = std::ranges::find_if(columns, &SchemaColumn::is_exposure);
+  return found == columns.end() ? std::nullopt
+                                : std::optional<std::size_t>(found - columns.begin());
+}
+
 Schema schema_of(const Table& table) {
   Schema schema{{}, table.origin.reading, table.origin.has_header};
   for (const Column& column : table.columns) {

@@ -27,6 +27,9 @@ struct SchemaColumn {
   bool has_units = false;
   std::optional<std::size_t> unit_of{};  // it is in no file, but holds the units of that column
 
+  int direction = 0;         // 1 if the prediction never falls as it rises, -1 if it never rises
+  bool is_exposure = false;  // the prediction is proportional to it, and no network sees it
+
   bool is_input() const { return kind != Kind::ignored && !is_target; }
 };
 
@@ -37,6 +40,7 @@ struct Schema {
 
   /// The positions of the columns that prediction needs.
   std::vector<std::size_t> inputs() const;
+  std::optional<std::size_t> exposure() const;
 };
 
 Schema schema_of(const Table& table);

@@ -19,7 +19,7 @@ void check_combination(const TrainOptions& given, const Settings& s) {
         option("task", "regression"));
   needs(output == Activation::softmax, false, "a softmax output",
         option("task", "multiclass") + " in place of " + option("output_activation"));
-  needs(s.loss == Loss::poisson, s.output_activation == Activation::exp, loss,
+  needs(has_log_link(s.loss), s.output_activation == Activation::exp, loss,
         "its own output, exp: drop " + option("output_activation"));
   needs(s.label_smoothing > 0, s.loss == Loss::cross_entropy, option("label_smoothing"),
         option("loss", "cross_entropy"));
@@ -39,6 +39,11 @@ void check_combination(const TrainOptions& given, const Settings& s) {
         option("loss", "huber"));
   needs(given.quantile.has_value(), s.loss == Loss::quantile, option("quantile"),
         option("loss", "quantile"));
+  needs(given.tweedie_power.has_value(), s.loss == Loss::tweedie, option("tweedie_power"),
+        option("loss", "tweedie"));
+  needs(!s.exposure.empty(), is_regression, option("exposure"), option("task", "regression"));
+  needs(!s.monotone.empty(), s.task != Task::multiclass, option("monotone"),
+        "a number to predict, or two classes");
   needs(s.nesterov, s.optimizer == Optimizer::sgd && s.momentum > 0, option("nesterov"),
         option("optimizer", "sgd with momentum"));
   needs(given.momentum > 0, s.optimizer != Optimizer::rmsprop, option("momentum"),

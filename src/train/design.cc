@@ -1,5 +1,7 @@
 #include "train/design.h"
 
+#include "train/monotone.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -30,8 +32,10 @@ BlockRates block_rates_for(const Block& block, const Settings& settings) {
 }  // namespace
 
 Shape shape_for(const ModelData& model, const Settings& settings) {
-  Shape shape{
-      .inputs = model.encoder.width(), .bias = settings.bias, .leaky_slope = settings.leaky_slope};
+  Shape shape{.inputs = model.encoder.width(),
+              .bias = settings.bias,
+              .leaky_slope = settings.leaky_slope,
+              .directions = model.encoder.directions};
   const std::vector<Activation>& activations = settings.activation;
   for (const int units : settings.layers) {
     shape.layers.push_back(
@@ -54,7 +58,8 @@ OptimizerSettings optimizer_for(const Shape& shape, const Settings& settings, st
       .beta2 = settings.beta2,
       .clip = settings.clip,
       .batch_size = std::min<std::size_t>(settings.batch_size, rows),
-      .precision = engine_of(settings.device).precision_for(settings.precision)};
+      .precision = engine_of(settings.device).precision_for(settings.precision),
+      .bounds = monotone_bounds(shape)};
   for (const Block& block : blocks_of(shape))
     optimizer.blocks.push_back(block_rates_for(block, settings));
   return optimizer;

@@ -11,6 +11,7 @@
 #include "features/sample.h"
 #include "network/catalogue.h"
 #include "saltus/train.h"
+#include "train/monotone.h"
 
 namespace saltus {
 namespace {
@@ -105,6 +106,12 @@ void mute(const Shape& shape, RowSpan inputs, std::span<float> parameters) {
   }
 }
 
+void confine(const Shape& shape, std::span<float> parameters) {
+  const auto [lows, highs] = monotone_bounds(shape);
+  for (std::size_t i = 0; i < lows.size(); ++i)
+    parameters[i] = std::clamp(parameters[i], lows[i], highs[i]);
+}
+
 void copy_given(std::span<float> out, const Block& block, const LayerWeights& given) {
   if (block.role == Role::bias && given.biases.empty()) return;
   const auto& rows =
@@ -149,6 +156,7 @@ std::vector<float> initial_parameters(const Fit& fit, const Fold& fold, Random r
       draw_weights(values, block, settings.init, facts_of(activation).gain, random);
   }
   if (!fit.muted.empty()) mute(shape, fit.muted, parameters);
+  confine(shape, parameters);  // fitting to the data keeps the signs
   if (settings.init == Init::data)
     fit_to_data(shape, fit.data->examples(fold.view).inputs, fold.training, parameters, random);
   return parameters;
@@ -162,6 +170,7 @@ std::vector<float> given_parameters(const Shape& shape, const std::vector<LayerW
     if (block.role == Role::blend) start_blends(values, shape.layers[block.layer].activation);
     if (block.role != Role::blend) copy_given(values, block, given[block.layer]);
   }
+  confine(shape, parameters);
   return parameters;
 }
 

@@ -13,7 +13,9 @@ Settings plain(const TrainOptions& given, Task task, Optimizer optimizer) {
   Settings s{.task = task, .seed = given.seed, .threads = given.threads, .device = given.device};
   s.record_gradients = given.record_gradients;
   s.loss = task == Task::regression ? Loss::squared : Loss::cross_entropy;
-  if (given.loss == Loss::poisson) s.output_activation = Activation::exp;
+  if (task == Task::regression && !given.exposure.empty()) s.loss = Loss::poisson;
+  s.loss = given.loss.value_or(s.loss);
+  if (has_log_link(s.loss)) s.output_activation = Activation::exp;
   if (task != Task::regression) s.output_activation = output_for_classes(task);
   s.optimizer = optimizer;
   if (optimizer == Optimizer::sgd) s.learning_rate = 0.01;
@@ -52,7 +54,7 @@ Settings tuned(const TrainOptions& given, const TableShape& table, const Budget&
   s.calibrate = !is_regression && given.loss != Loss::squared && !(given.label_smoothing > 0);
   s.schedule = Schedule::one_cycle;
   s.dropout = 0.1;
-  if (given.loss == Loss::poisson) s.clip = 1;  // or one huge gradient of exp undoes the training
+  if (has_log_link(s.loss)) s.clip = 1;  // or one huge gradient of exp undoes the training
   s.batch_size = given.batch_size.value_or(rows < 2000 ? 64 : rows < 8000 ? 128 : 256);
   s.epochs = static_cast<int>(
       std::ceil(std::max(budget.epochs / std::sqrt(std::max(size, 1.0)),

@@ -61,7 +61,9 @@ def test_many_valued_categories_are_embedded(cli, write, rng, recipe):
 def test_a_fast_model_of_30_columns_has_under_200_kb_of_weights(cli, write, rng, rows):
     columns = {f"x{i}": rng.normal(size=rows).round(3) for i in range(30)}
     cli.train(write(**columns, y=columns["x0"]), "--epochs", 1, "--no-derive", recipe="fast")
-    assert sum(tensor.nbytes for tensor in load_file("m.saltus").values()) < 200_000
+    tensors = load_file("m.saltus")
+    own = [name for name in tensors if name.startswith(("network", "feature"))]
+    assert sum(tensors[name].nbytes for name in own) < 200_000
 
 
 @pytest.mark.parametrize("words", ["--validation 0", "--validation t.csv", "--split ordered"])

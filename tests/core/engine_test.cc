@@ -57,6 +57,8 @@ std::vector<std::pair<Activation, Objective>> heads() {
           {A::identity, {Loss::squared}},
           {A::identity, {Loss::absolute}},
           {A::exp, {Loss::poisson}},
+          {A::exp, {Loss::gamma}},
+          {A::exp, {.loss = Loss::tweedie, .tweedie_power = 1.3}},
           {A::identity, {.loss = Loss::huber, .huber_delta = 0.7}},
           {A::identity, {.loss = Loss::quantile, .quantile = 0.8}}};
 }

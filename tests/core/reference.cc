@@ -69,6 +69,13 @@ double one_loss(const Objective& objective, double output, double target) {
       return error * (output < target ? objective.quantile : 1 - objective.quantile);
     case Loss::poisson:
       return output - target + (target > 0 ? target * std::log(target / output) : 0);
+    case Loss::gamma:
+      return target / output - std::log(target / output) - 1;
+    case Loss::tweedie: {
+      const double p = objective.tweedie_power;
+      return std::pow(target, 2 - p) / ((1 - p) * (2 - p)) -
+             target * std::pow(output, 1 - p) / (1 - p) + std::pow(output, 2 - p) / (2 - p);
+    }
     case Loss::cross_entropy:
       break;
   }

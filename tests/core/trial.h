@@ -51,7 +51,8 @@ struct Trial {
                   : draw(1));
     }
     for (std::size_t i = 0; i < count * target_count(shape); ++i) {
-      targets.push_back(static_cast<T>(random.below(is_softmax ? shape.outputs() : 2)));
+      const std::uint32_t least = objective.loss == Loss::gamma ? 1 : 0;
+      targets.push_back(static_cast<T>(least + random.below(is_softmax ? shape.outputs() : 2)));
     }
     for (std::size_t i = 0; i < count; ++i)
       weights.push_back(static_cast<T>(1 + random.below(4)) / 2);

@@ -17,11 +17,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 def expected_failures(estimator):
     if isinstance(estimator, saltus.Classifier | saltus.Regressor):
-        return {
-            "check_sample_weight_equivalence_on_dense_data": (
-                "Repeating a row changes the split, the scaling and the batches; a weight does not."
-            )
-        }
+        reason = (
+            "Repeating a row changes the split, the scaling and the batches; a weight does not."
+        )
+        return {f"check_sample_weight_equivalence_on_{x}_data": reason for x in ["dense", "sparse"]}
     return {}
 
 

@@ -85,12 +85,12 @@ class Writer:
             yield column
 
     def add(
-        self, names: list[str], kept: list[int], cells: list[str], values: Any, probabilities: Any
+        self, names: list[str], kept: list[int], cells: list[str], values: Any, numbers: Any
     ) -> None:
         columns = list(self._kept(names, kept, cells, len(values)))
-        for labels, own in zip(self._labels, values.T, strict=True):
+        for labels, own in zip(self._labels, values.T, strict=False):  # reasons have no values
             columns.append(labels.take(own.astype(int)) if len(labels) else own)
-        self._spool.add(pa.record_batch([*columns, *probabilities.T], names))
+        self._spool.add(pa.record_batch([*columns, *numbers.T], names))
 
     def close(self) -> None:
         rows = self._spool.batches()

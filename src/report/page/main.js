@@ -7,12 +7,21 @@ function drawFindings(findings) {
   }
 }
 
+function drawWarnings(warnings) {
+  const box = add(main, "section", "", "card finding");
+  add(box, "h3", "About the data");
+  const list = add(box, "ul");
+  warnings.forEach((text) => add(list, "li", text[0].toUpperCase() + text.slice(1)));
+}
+
 function drawHistory(history) {
   const cards = section("Training");
   const curve = (label, key, index) => line(label, history.map((epoch) => ({ x: epoch.epoch, y: epoch[key] })), index);
   const curves = [curve("training", "loss", 0)];
   if (history[0].validation_loss != null) curves.push(curve("validation", "validation_loss", 1));
-  chart(card(cards, "Learning curve"), curves, { x: axis("epoch"), y: axis("loss") });
+  const kept = history.find((epoch) => epoch.epoch === data.kept_epoch);
+  if (kept) curves.push(line(`kept: epoch ${kept.epoch}`, [{ x: kept.epoch, y: kept.validation_loss ?? kept.loss }], 2, { pointRadius: 6, order: -1 }));
+  chart(card(cards, "Learning curve", "The dot marks the weights that the model has."), curves, { x: axis("epoch"), y: axis("loss") });
   drawGradients(cards, "Gradient by layer", history);
 }
 
@@ -59,8 +68,10 @@ function drawActivations(activations) {
 
 document.title = data.title;
 add(main, "h1", data.title);
+add(main, "p", [data.file, data.date].filter(Boolean).join(" · "), "note");
 add(main, "p", data.conclusion, "conclusion");
 if (data.findings) drawFindings(data.findings);
+if (data.warnings?.length) drawWarnings(data.warnings);
 if (data.results) drawComparison(data.results);
 if (data.activations) drawActivations(data.activations);
 if (data.winners) {
@@ -68,10 +79,12 @@ if (data.winners) {
   table(card(section("Search"), "The settings that won", note, "wide"), data.winners[0], data.winners.slice(1));
 }
 if (data.scores) drawScores(data.scores);
-if (data.importance?.length) {
-  const cards = section("Columns");
-  drawImportance(cards, data.importance);
+if (data.importance?.length || data.effects?.length) {
+  const cards = section("What drives the prediction");
+  if (data.importance.length) drawImportance(cards, data.importance);
   if (data.surface) drawSurface(cards, data.surface);
+  data.effects.forEach((effect) => drawEffect(cards, effect));
 }
 if (data.history) drawHistory(data.history);
 if (data.layers) drawLayers(data.layers);
+document.querySelectorAll(".cards").forEach(fillRows);

@@ -7,6 +7,8 @@ const faded = (hex, opacity) => hex + Math.round(255 * opacity).toString(16).pad
 const figure = (value) => (value == null ? "–" : String(Number(value.toPrecision(4))));
 const percent = (share) => (Number.isFinite(share) ? `${Math.round(100 * share)}%` : "–");
 const shortened = (text) => (text.length > 22 ? `${text.slice(0, 21)}…` : text);
+// A chart's label as lines that fit beside its axis.
+const wrapped = (text) => text.match(/.{1,20}(?:[\s_]|$)|.{1,20}/gsu)?.slice(0, 3) ?? "";
 const mean = (values) => values.reduce((a, b) => a + b) / values.length;
 const points = (xs, ys) => xs.map((x, i) => ({ x, y: ys[i] }));
 
@@ -20,6 +22,20 @@ function add(parent, tag, text = "", className = "") {
 function section(title) {
   add(main, "h2", title);
   return add(main, "div", "", "cards");
+}
+
+// Puts each run of narrow cards in rows of three or two, so that every row is full.
+function fillRows(cards) {
+  let run = [];
+  for (const box of [...cards.children, null]) {
+    if (box && !box.classList.contains("wide")) {
+      run.push(box);
+      continue;
+    }
+    const inPairs = [0, 4, 2][run.length % 3];
+    if (run.length > 1) run.forEach((one, i) => one.style.setProperty("--span", i < inPairs ? 3 : 2));
+    run = [];
+  }
 }
 
 function card(parent, title, note = "", className = "") {
@@ -50,8 +66,9 @@ function line(label, values, index, more = {}) {
 const diagonal = (low, high) => line("", points([low, high], [low, high]), 7, { borderWidth: 1, borderDash: [4, 4] });
 
 // A dataset with an empty label is a guide, and stays out of the legend.
-function chart(parent, datasets, scales, { type = "scatter", labels, options, plugins } = {}) {
+function chart(parent, datasets, scales, { type = "scatter", labels, options, plugins, height } = {}) {
   const canvas = add(add(parent, "div", "", "chart"), "canvas");
+  if (height) canvas.parentNode.style.height = `${height}px`;
   const legend = {
     display: datasets.filter((dataset) => dataset.label).length > 1,
     labels: { boxWidth: 12, boxHeight: 3, filter: (item) => item.text },

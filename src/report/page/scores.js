@@ -6,7 +6,7 @@ function bins(label, cells, backgroundColor) {
 }
 
 function drawConfusion(cards, scores) {
-  const labels = scores.classes.map((one) => shortened(one.label));
+  const labels = scores.classes.map((one) => one.label);
   const box = card(cards, "Confusion matrix", "Rows are the actual class, and columns the predicted.", labels.length > 4 ? "wide" : "");
   const cells = table(box, ["", ...labels], scores.confusion.map((row, i) => [labels[i], ...row]));
   scores.confusion.forEach((row, actual) =>
@@ -53,8 +53,19 @@ function drawThreshold(cards, classes) {
 
 function drawScores(scores) {
   const cards = section("Predictions");
-  const names = ["accuracy", "log_loss", "auc", "rmse", "mae", "r2", "loss"].filter((name) => scores[name] != null);
-  table(card(cards, "Scores"), ["rows", scores.rows], names.map((name) => [name, figure(scores[name])]));
+  const titles = { accuracy: "Accuracy", log_loss: "Log loss", auc: "AUC", rmse: "RMSE", mae: "Mean error", r2: "R²", loss: "Own loss" };
+  const names = Object.keys(titles).filter((name) => scores[name] != null);
+  const both = names.map((name) => [titles[name], figure(scores[name]), figure(data.baseline[name])]);
+  table(card(cards, "Scores", `On ${scores.rows.toLocaleString("en")} rows. The baseline always gives the same answer.`), ["", "model", "baseline"], both);
+  if (scores.costs) {
+    const { now, least, threshold } = scores.costs;
+    table(card(cards, "Costs", "Of all the false alarms and misses."), ["", "threshold", "cost"], [["Now", figure(data.threshold), figure(now)], ["At best", figure(threshold), figure(least)]]);
+  }
+  if (scores.groups) {
+    const more = scores.mean_actual == null ? [] : ["mean_actual", "mean_predicted"];
+    const rows = scores.groups.map((one) => [one.group || "(missing)", one.rows, ...[...names, ...more].map((name) => figure(one[name]))]);
+    table(card(section("Groups"), "Scores by group", "", "wide"), ["group", "rows", ...names.map((name) => titles[name]), ...more.map((name) => name.replace("_", " "))], rows);
+  }
   if (scores.pairs.length) {
     const actual = scores.pairs.map((pair) => pair[0]);
     const dots = bins("rows", scores.pairs, faded(colour(0), 0.5));
@@ -69,14 +80,29 @@ function drawScores(scores) {
   if (ranked.length) drawThreshold(cards, ranked);
 }
 
+function bars(box, labels, datasets, title) {
+  const lines = labels.map(wrapped);
+  const scales = { x: axis(title), y: { grid: { display: false }, ticks: { autoSkip: false } } };
+  const height = 70 + lines.length * (10 + 14 * Math.max(...lines.map((label) => label.length), 1));
+  chart(box, datasets, scales, { type: "bar", labels: lines, options: { indexAxis: "y" }, height });
+}
+
 function drawImportance(cards, importance) {
   const top = importance.slice(0, 12);
-  chart(
-    card(cards, "Importance", "The skill lost when a column is shuffled."),
-    [{ label: "skill lost", data: top.map((column) => column.effect), backgroundColor: colour(0) }],
-    { x: axis(""), y: { grid: { display: false }, ticks: { autoSkip: false } } },
-    { type: "bar", labels: top.map((column) => shortened(column.name)), options: { indexAxis: "y" } },
-  );
+  const box = card(cards, "Importance", "How much worse the model gets when a column is shuffled.", data.surface ? "" : "wide");
+  bars(box, top.map((column) => column.name), [{ label: "skill lost", data: top.map((column) => column.effect), backgroundColor: colour(0) }], "skill lost");
+}
+
+function drawEffect(cards, { column, kind, values, categories, outputs, means }) {
+  const box = card(cards, column, "The mean prediction when every row is given each value.");
+  const title = data.task === "regression" ? outputs[0] : outputs.length > 1 ? "probability" : `probability of ${outputs[0]}`;
+  if (kind === "category") {
+    return bars(box, categories, outputs.map((label, i) => ({ label: shortened(label), data: means[i], backgroundColor: colour(i) })), wrapped(title).join(""));
+  }
+  const day = (seconds) => new Date(1000 * seconds).toISOString().slice(0, 10);
+  const ticks = { maxTicksLimit: kind === "date" ? 4 : 6, includeBounds: false, ...(kind === "date" && { callback: day }) };
+  const x = axis("", { min: values[0], max: values.at(-1), ticks });
+  chart(box, outputs.map((label, i) => line(shortened(label), points(values, means[i]), i)), { x, y: axis(title.length > 32 ? wrapped(title) : title) });
 }
 
 function drawSurface(cards, { x, y, values, confidence, rows }) {

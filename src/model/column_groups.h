@@ -17,10 +17,13 @@ struct ColumnGroup {
   double effect_of_each() const { return effect / static_cast<double>(end - first); }
 };
 
-/// Divides the columns into at most `most` groups, each with its `effect_of(first, end, thread)`.
-/// Of more columns than that, the group with the largest effect is halved again and again.
+constexpr std::size_t kMostGroups = 128;
+
+/// Divides the columns into at most kMostGroups groups, each with its `effect_of(first, end,
+/// thread)`. Of more columns than that, the group with the largest effect is halved again and
+/// again.
 template <class Effect>
-std::vector<ColumnGroup> group_columns(std::size_t columns, std::size_t most, Workers& workers,
+std::vector<ColumnGroup> group_columns(std::size_t columns, Workers& workers,
                                        const Effect& effect_of) {
   std::vector<ColumnGroup> groups;
   const auto add = [&](std::size_t first, std::size_t end, std::size_t count) {
@@ -31,8 +34,8 @@ std::vector<ColumnGroup> group_columns(std::size_t columns, std::size_t most, Wo
       groups[before + g] = {edge(g), edge(g + 1), effect_of(edge(g), edge(g + 1), thread)};
     });
   };
-  add(0, columns, columns <= most ? columns : most / 4);
-  while (groups.size() < std::min(columns, most)) {
+  add(0, columns, columns <= kMostGroups ? columns : kMostGroups / 4);
+  while (groups.size() < std::min(columns, kMostGroups)) {
     const auto size = [](const ColumnGroup& g) {
       return g.end - g.first > 1 ? std::abs(g.effect) : -1;
     };
