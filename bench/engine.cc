@@ -3,7 +3,7 @@
 //   saltus_bench WIDTHS ACTIVATION BATCH ROWS THREADS [DEVICE NETWORKS [FILE]]
 // DEVICE is cpu or cuda, or bf16 for the CPU in that precision.
 // FILE holds float32 inputs [ROWS, WIDTHS[0]], then each row's class; without it they are random.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>

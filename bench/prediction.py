@@ -35,7 +35,7 @@ def bare_network(file: Path, activation: str) -> bytes:
     from safetensors.numpy import load_file
 
     tensors, nodes = load_file(file), []
-    layers = [f"network0.layer{depth}" for depth in range(len(tensors) // 2)]
+    layers = [f"network0.layer{depth}" for depth in range(sum(".weight" in n for n in tensors))]
     last = "Softmax" if tensors[f"{layers[-1]}.bias"].size > 1 else "Sigmoid"
     for source, layer in zip(["x", *layers], layers, strict=False):
         function = last if layer == layers[-1] else activation.capitalize()
@@ -44,7 +44,9 @@ def bare_network(file: Path, activation: str) -> bytes:
         )
         nodes.append(helper.make_node(function, [f"{layer}.z"], [layer]))
     ends = [[helper.make_tensor_value_info(n, TensorProto.FLOAT, None)] for n in ["x", layers[-1]]]
-    weights = [numpy_helper.from_array(values, name) for name, values in tensors.items()]
+    weights = [
+        numpy_helper.from_array(values, name) for name, values in tensors.items() if "layer" in name
+    ]
     graph = helper.make_graph(nodes, "bare", *ends, weights)
     opsets = [helper.make_opsetid("", 13)]
     return helper.make_model(graph, ir_version=7, opset_imports=opsets).SerializeToString()
@@ -77,13 +79,16 @@ def measure(name: str, folder: Path, has_peer: bool) -> dict[str, float]:
     model.export(folder / "m.h")
     (folder / "main.c").write_text(C_PROGRAM)
     subprocess.run(["cc", "-O2", "main.c", "-lm"], cwd=folder, check=True)
-    times = dict.fromkeys(["peer row", "export row", "peer batch"], np.nan)
+    times = dict.fromkeys(["peer row", "export row", "matrix row", "peer batch"], np.nan)
     if has_peer:
         model.export(folder / "m.onnx")
         bare = bare_network(folder / "m", workload.activation)
         columns = {f"column_{i + 1}": X[:1, i].astype(float) for i in range(X.shape[1])}
         times["peer row"] = runtime_seconds(bare, {"x": X[:1]}, 2000)
         times["export row"] = runtime_seconds((folder / "m.onnx").read_bytes(), columns, 100)
+        model.export(folder / "m.onnx", inputs="matrix")
+        matrix = {"numbers": X[:1].astype(float)}
+        times["matrix row"] = runtime_seconds((folder / "m.onnx").read_bytes(), matrix, 2000)
         times["peer batch"] = runtime_seconds(bare, {"x": X}, 1)
     return times | {
         "predict": best_call(partial(model.predict, X[:1]), 2000),
@@ -101,9 +106,14 @@ def main() -> None:
         results = {
             n: measure(n, Path(folder), has_peer) for n in ["default", "narrow", "tanh", "deep"]
         }
-    ways = ["peer row", "predict", "predict_proba", "C++", "header", "export row"]
+    ways = ["peer row", "predict", "predict_proba", "C++", "header", "export row", "matrix row"]
     rows = ([name, *(f"{t[way] * 1e6:.2f}" for way in ways)] for name, t in results.items())
-    print_table([["One row, µs", "ONNX Runtime", *ways[1:4], "C header", "ONNX export"], *rows])
+    print_table(
+        [
+            ["One row, µs", "ONNX Runtime", *ways[1:4], "C header", "ONNX export", "With a matrix"],
+            *rows,
+        ]
+    )
     ratios = {name: t["peer batch"] / t["batch"] for name, t in results.items()}
     rows = (
         [name, f"{100 / t['peer batch']:,.0f}", f"{100 / t['batch']:,.0f}", f"{ratios[name]:.2f}"]

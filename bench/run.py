@@ -4,7 +4,17 @@ import argparse
 import importlib
 
 DEFAULT = ["training", "shapes", "variants", "threads", "prediction", "matrix", "reading"]
-OTHERS = ["estimators", "accuracy", "decisions", "precision", "scale", "lab", "cluster", "gpu"]
+OTHERS = [
+    "estimators",
+    "accuracy",
+    "decisions",
+    "serving",
+    "precision",
+    "scale",
+    "lab",
+    "cluster",
+    "gpu",
+]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)

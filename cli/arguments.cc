@@ -85,6 +85,7 @@ class Parser {
     add_inspect();
     add_explain();
     add_activations();
+    add_distill();
     add_export();
     add_import();
     for (CLI::App* command : app_.get_subcommands({})) {
@@ -95,9 +96,9 @@ class Parser {
     }
   }
 
-  std::optional<Arguments> parse(int count, char** words) {
+  std::optional<Arguments> parse(const std::vector<std::string>& words) {
     try {
-      app_.parse(count, words);
+      app_.parse(std::vector(words.rbegin(), words.rend() - 1));  // CLI11 takes them last first
     } catch (const CLI::Success& request) {
       app_.exit(request);
       return std::nullopt;
@@ -111,7 +112,7 @@ class Parser {
       misuse("name a command.");
     }
     args_.reading.threads = std::max(args_.training.threads, args_.predicting.threads);
-    args_.words.assign(words + 1, words + count);
+    args_.words.assign(words.begin() + 1, words.end());
     return args_;
   }
 
@@ -294,6 +295,26 @@ class Parser {
     take_report(app);
   }
 
+  void add_distill() {
+    CLI::App& app = add_command("distill", "Make one small network that imitates a model",
+                                run_distill, "distill homes.saltus homes.csv -o small.saltus");
+    take_model(app);
+    app.add_option("-o,--output", args_.output, "The small model's file")
+        ->required()
+        ->type_name("MODEL");
+    const Flags flags(app, "Options");
+    const auto visit = [&](const std::string& name, auto& field, const char* help) {
+      if (std::ranges::count(
+              spellings("layers", "activation", "epochs", "seed", "threads", "device"), name) > 0)
+        flags(name, field, help);
+    };
+    visit_model_options(args_.training, visit);
+    visit_run_options(args_.training, visit);
+    app.add_flag("-q,--quiet", args_.quiet, "Show no progress");
+    take_json(app);
+    take_table(app);
+  }
+
   void add_export() {
     CLI::App& app = add_command("export", "Write a model as ONNX, a C header or JSON", run_export,
                                 "export homes.saltus -o homes.onnx");
@@ -322,8 +343,8 @@ class Parser {
 
 }  // namespace
 
-std::optional<Arguments> parse_arguments(int count, char** words) {
-  return Parser().parse(count, words);
+std::optional<Arguments> parse_arguments(const std::vector<std::string>& words) {
+  return Parser().parse(words);
 }
 
 }  // namespace saltus::cli

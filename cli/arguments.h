@@ -34,6 +34,6 @@ struct Arguments {
 };
 
 /// Nothing if the call only asked for help or the version. Throws a UsageError.
-std::optional<Arguments> parse_arguments(int count, char** words);
+std::optional<Arguments> parse_arguments(const std::vector<std::string>& words);
 
 }  // namespace saltus::cli

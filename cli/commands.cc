@@ -124,6 +124,27 @@ void run_describe(Arguments& arguments) {
   print(arguments.json ? json_of(table, description) : to_text(table, description));
 }
 
+void run_distill(Arguments& arguments) {
+  if (arguments.output == "-") misuse("-o needs a file: the summary goes to standard output.");
+  check_outputs(arguments, {{arguments.output, Content::model}});
+  const Model teacher = load_model(arguments);
+  TrainingInput input(arguments);
+  const Model student = distill(teacher, teacher.read(input.source()), arguments.training);
+  input.bar.wipe();
+  student.save(arguments.output);
+  const Scores& scores = student.summary().scores;
+  warn(student.summary().warnings);
+  const std::string agreement =
+      scores.accuracy
+          ? fmt::format("gives the same label {:.1f}% of the time", 100 * *scores.accuracy)
+          : fmt::format("differs by {} on average", figure(scores.mae));
+  print(arguments.json
+            ? json_of(student)
+            : fmt::format("Distilled {} parameters into {}. On these rows the small model {}.\n{}",
+                          inspect(teacher).parameters, inspect(student).parameters, agreement,
+                          saved(arguments.output)));
+}
+
 void run_export(Arguments& arguments) {
   check_outputs(arguments, {{arguments.output, Content::exported}});
   std::string text = fmt::format("Wrote {}.\n", printable(arguments.output));

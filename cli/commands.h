@@ -12,6 +12,7 @@ void write_rows(Arguments& arguments, const Model& model);
 void run_evaluate(Arguments& arguments);
 void run_describe(Arguments& arguments);
 
+void run_distill(Arguments& arguments);
 void run_export(Arguments& arguments);
 void run_import(Arguments& arguments);
 void run_compare(Arguments& arguments);

@@ -1,8 +1,6 @@
 #include "console.h"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,11 +24,6 @@ std::string bar_of(double share) {
   return fmt::format("[{:#<{}}{:.<{}}]", "", filled, "", kCells - filled);
 }
 
-std::size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
-
 }  // namespace
 
 void print(const std::string& text) { write_file("-", text); }
@@ -41,7 +34,7 @@ void warn(const Messages& warnings) {
 }
 
 ProgressBar::ProgressBar(const TrainOptions& options, bool quiet)
-    : enabled_(!quiet && isatty(STDERR_FILENO) != 0), time_limit_(options.time_limit) {}
+    : enabled_(!quiet && terminal_width()), time_limit_(options.time_limit) {}
 
 void ProgressBar::wipe() {
   if (std::exchange(is_drawn_, false)) std::fputs(kWipeLine, stderr);
@@ -56,7 +49,7 @@ bool ProgressBar::is_due() {
 }
 
 void ProgressBar::draw(const std::string& line) {
-  fmt::print(stderr, "{}{}", kWipeLine, line.substr(0, terminal_width() - 1));
+  fmt::print(stderr, "{}{}", kWipeLine, line.substr(0, terminal_width().value_or(80) - 1));
   is_drawn_ = true;
 }
 

@@ -1,7 +1,7 @@
 // Text for a person at a terminal.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstddef>
 #include <string>

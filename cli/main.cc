@@ -1,3 +1,5 @@
 #include "run.h"
 
-int main(int count, char** words) { return saltus::cli::run(count, words, nullptr); }
+int main(int count, char** words) {
+  return saltus::cli::run(saltus::program_words(count, words), nullptr);
+}

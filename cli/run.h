@@ -21,6 +21,6 @@ struct Formats {
 
 /// Returns the exit status. Without `formats`, a command that needs them is handed to the Python
 /// package's program `saltus-formats`, if that is installed beside this one.
-int run(int count, char** words, const Formats* formats);
+int run(const std::vector<std::string>& words, const Formats* formats);
 
 }  // namespace saltus::cli

@@ -1,4 +1,4 @@
-# Adds the CUDA engine to saltus_core or, without a toolkit, the file that says that it is absent.
+# Adds the CUDA engine to saltus_device or, without a toolkit, the file that says that it is absent.
 include(CheckLanguage)
 set(SALTUS_CUDA AUTO CACHE STRING "Build the CUDA engine: ON, OFF, or AUTO for when nvcc is found")
 if(SALTUS_CUDA STREQUAL AUTO)
@@ -9,7 +9,7 @@ if(SALTUS_CUDA STREQUAL AUTO)
   endif()
 endif()
 if(NOT SALTUS_CUDA)
-  target_sources(saltus_core PRIVATE src/cuda/absent.cc)
+  target_sources(saltus_device PRIVATE src/cuda/absent.cc)
   return()
 endif()
 
@@ -23,12 +23,12 @@ set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows it only from
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS src/cuda/*.cc src/cuda/*.cu)
 list(FILTER cuda_sources EXCLUDE REGEX "/absent.cc$")
-target_sources(saltus_core PRIVATE ${cuda_sources})
-set_property(TARGET saltus_core PROPERTY CUDA_ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES})
-set_property(TARGET saltus_core PROPERTY CUDA_EXTENSIONS OFF)
+target_sources(saltus_device PRIVATE ${cuda_sources})
+set_target_properties(saltus_device PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}"
+                      CUDA_EXTENSIONS OFF)
 # As on the CPU, subnormals are flushed and only the multiply-adds asked for are fused. Division and
 # square roots are within two units in the last place.
-target_compile_options(saltus_core PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr
+target_compile_options(saltus_device PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr
   --ftz=true --fmad=false --prec-div=false --prec-sqrt=false>)
 # The static runtime looks for the driver only when it is first called, so the program starts without.
-target_link_libraries(saltus_core PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
+target_link_libraries(saltus_device PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})

@@ -1,9 +1,9 @@
 # Joins the report's style, scripts and Chart.js into one source file, page.cc.
-find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js)
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js NO_CMAKE_FIND_ROOT_PATH)
 if(NOT CHART_JS)
-  FetchContent_Declare(chartjs DOWNLOAD_EXTRACT_TIMESTAMP ON
+  FetchContent_Declare(chartjs DOWNLOAD_EXTRACT_TIMESTAMP ON SOURCE_SUBDIR none
     URL https://github.com/chartjs/Chart.js/releases/download/v3.9.1/chart.js-3.9.1.tgz)
-  FetchContent_Populate(chartjs)
+  FetchContent_MakeAvailable(chartjs)
   set(CHART_JS ${chartjs_SOURCE_DIR}/dist/chart.min.js)
 endif()
 file(READ ${CHART_JS} chart_js)

@@ -95,7 +95,8 @@ struct OptimizerSettings {
   bool alone = true;  // no other network trains at the same time, so threads share each batch
   std::vector<BlockRates> blocks{};      // as blocks_of; if empty, one rate, and only weights decay
   Precision precision = Precision::f32;  // or bf16, for float
-  Bounds bounds{};                       // each step ends within them
+  std::size_t shards = 1;  // if it is not alone, how many threads should be able to share a batch
+  Bounds bounds{};         // each step ends within them
 };
 
 /// The learning rate, weight decay and dropout of one step.

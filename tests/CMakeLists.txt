@@ -1,8 +1,11 @@
-find_package(GTest REQUIRED)
+saltus_require(googletest google/googletest v1.17.0 PACKAGE GTest TARGET GTest::gmock_main
+               FOLDER googletest googletest/include googlemock googlemock/include
+               SOURCES googletest/src/gtest-all.cc googlemock/src/gmock-all.cc googlemock/src/gmock_main.cc)
 
 file(GLOB test_sources CONFIGURE_DEPENDS core/*.cc)
 add_executable(saltus_tests ${test_sources})
-target_link_libraries(saltus_tests PRIVATE saltus_internal GTest::gmock_main)
+target_link_libraries(saltus_tests PRIVATE saltus_internal saltus_deps::googletest)
+set_target_properties(saltus_tests PROPERTIES UNITY_BUILD OFF)
 target_compile_options(saltus_tests PRIVATE $<$<CONFIG:Release>:-O1>)  # compiles in half the time
 
 # Linked only with libFuzzer (./dev fuzz); otherwise just compiled, so that they stay in step.

@@ -114,6 +114,8 @@ class Model {
   std::vector<std::string> predict_file(Source& input, const std::filesystem::path& output,
                                         const PredictOptions& options = {}, bool raw = false) const;
   Scores evaluate(Source& input, const PredictOptions& options = {}) const;
+  /// Holds only the predictions whole.
+  Predictions predict(Source& input, const PredictOptions& options = {}) const;
   /// Calls `use` once or more, and returns the warnings. A caller that can copy the kept columns
   /// from the source itself needs no `cells`.
   std::vector<std::string> predict_rows(Source& input,

@@ -10,6 +10,7 @@
 #include "saltus/lab.h"
 #include "saltus/mlp.h"
 #include "saltus/model.h"
+#include "saltus/process.h"
 #include "saltus/report.h"
 #include "saltus/row_predictor.h"
 #include "saltus/source.h"

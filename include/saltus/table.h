@@ -84,6 +84,8 @@ struct Column {
   /// `codes` and `categories` too, which give each row's.
   std::string unit{};
   std::vector<std::string> variants{};  ///< Other ways in which the categories were written.
+  bool is_extra =
+      false;  ///< It was given beside the table, as groups may be, so later tables lack it.
 };
 
 Column number_column(std::string name, std::vector<double> values);

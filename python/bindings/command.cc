@@ -47,14 +47,11 @@ std::vector<std::string> predict(const Model& model, const fs::path& input, cons
 }
 
 int run_command(const std::vector<nb::bytes>& given) {
-  std::vector<std::string> texts;
-  std::vector<char*> words;
-  texts.reserve(given.size());
+  std::vector<std::string> words;
   words.reserve(given.size());
-  for (const nb::bytes& word : given) words.push_back(texts.emplace_back(word.c_str()).data());
+  for (const nb::bytes& word : given) words.emplace_back(word.c_str());
   static constexpr cli::Formats kFormats{open, predict};
-  return without_gil(
-      [&] { return cli::run(static_cast<int>(words.size()), words.data(), &kFormats); });
+  return without_gil([&] { return cli::run(words, &kFormats); });
 }
 
 }  // namespace

@@ -72,38 +72,31 @@ nb::tuple advice(const Model& model) {
                         with_keywords(reasons));
 }
 
-// The predictions, then their probabilities, bounds or contributions, then the warnings.
-nb::tuple arrays_of(Predictions result, std::vector<double> numbers) {
-  const std::size_t width = result.rows > 0 ? numbers.size() / result.rows : result.classes;
-  return nb::make_tuple(to_array(std::move(result.values), {result.rows, result.targets}),
-                        to_array(std::move(numbers), {result.rows, width}), result.warnings);
+// The predictions, then their bounds or else their probabilities, then the warnings.
+nb::tuple arrays_of(Predictions result, const PredictOptions& options) {
+  const auto numbers =
+      options.interval ? to_array(std::move(result.intervals), {result.rows, 2 * result.targets})
+                       : to_array(std::move(result.probabilities), {result.rows, result.classes});
+  return nb::make_tuple(to_array(std::move(result.values), {result.rows, result.targets}), numbers,
+                        result.warnings);
 }
 
-nb::tuple predict(const Model& model, const Table& table, const nb::dict& run) {
+nb::tuple predict_table(const Model& model, const Table& table, const nb::dict& run) {
   const PredictOptions options = predict_options(run);
-  Predictions result = without_gil([&] { return model.predict(table, options); });
-  std::vector<double> numbers =
-      std::move(options.interval ? result.intervals : result.probabilities);
-  if (options.explained)
-    numbers = without_gil([&] { return model.contributions(table, *options.explained, options); });
-  return arrays_of(std::move(result), std::move(numbers));
+  return arrays_of(without_gil([&] { return model.predict(table, options); }), options);
 }
 
-// Only the results are held whole.
 nb::tuple predict_source(const Model& model, const nb::object& table, const nb::dict& values) {
   const PredictOptions options = predict_options(values);
   const auto source = source_of(table, values);
-  Predictions all;
-  std::vector<double> numbers;
-  const auto add = [&](const PredictedRows& rows) {
-    const Predictions& more = rows.predictions;
-    all.rows += more.rows;
-    std::tie(all.targets, all.classes) = std::tie(more.targets, more.classes);
-    all.values.insert(all.values.end(), more.values.begin(), more.values.end());
-    numbers.insert(numbers.end(), rows.numbers.begin(), rows.numbers.end());
-  };
-  all.warnings = without_gil([&] { return model.predict_rows(*source, add, options); });
-  return arrays_of(std::move(all), std::move(numbers));
+  return arrays_of(without_gil([&] { return model.predict(*source, options); }), options);
+}
+
+nb::object contributions(const Model& model, const Table& table, std::size_t target,
+                         const nb::dict& run) {
+  const PredictOptions options = predict_options(run);
+  return to_array(without_gil([&] { return model.contributions(table, target, options); }),
+                  {table.rows, model.features().size() + 1});
 }
 
 // The held-out rows' positions, and their values or else their probabilities.
@@ -151,8 +144,9 @@ void bind_models(nb::module_& module) {
                    [](const Model& model) { return model.has_numeric_labels(); })
       .def("with_threshold", &Model::with_threshold)
       .def("labels", &Model::labels)
-      .def("predict", predict)
+      .def("predict", predict_table)
       .def("predict_source", predict_source)
+      .def("contributions", contributions)
       .def("hidden", hidden)
       .def("export", export_to)
       .def("save", &Model::save, unlocked)
@@ -167,6 +161,10 @@ void bind_models(nb::module_& module) {
              "dispatch"_a.none());
   module.def("train_source", fit_source, "table"_a, "options"_a, "validation"_a.none(),
              "validation_options"_a, "callback"_a.none(), "dispatch"_a.none());
+  module.def("distill", [](const Model& teacher, const Table& table, const nb::dict& values) {
+    const TrainOptions options = train_options(values);
+    return without_gil([&] { return distill(teacher, table, options); });
+  });
   module.def("begin_fit", [](const Table& table, const nb::dict& values, const Names& classes) {
     const TrainOptions options = train_options(values);
     return without_gil([&] { return partial_fit(table, options, classes); });

@@ -1,5 +1,6 @@
 // Options to and from dictionaries, by the lists that declare them.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "bindings.h"
 
@@ -67,7 +68,6 @@ PredictOptions predict_options(const nb::dict& values) {
   reader_of(values)("threads", options.threads, "");
   reader_of(values)("device", options.device, "");
   reader_of(values)("interval", options.interval, "");
-  reader_of(values)("explained", options.explained, "");
   reader_of(values)("by", options.by, "");
   reader_of(values)("costs", options.costs, "");
   return options;

@@ -84,6 +84,7 @@ void bind_tables(nb::module_& module) {
            "blanks"_a, "declared"_a)
       .def("add_texts", add_texts)
       .def("add_labels", add_labels)
+      .def("mark_last_as_extra", [](Table& table) { table.columns.back().is_extra = true; })
       .def("drop",
            [](Table& table, const Names& names) {
              std::erase_if(table.columns, [&](const Column& column) {

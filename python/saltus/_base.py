@@ -1,5 +1,6 @@
 """Fitting, predicting and saving, whatever the kind of target."""
 
+import copy
 import json
 import warnings
 from collections.abc import Iterable, Sequence
@@ -13,6 +14,7 @@ from typing_extensions import Self
 
 from saltus import _core
 from saltus._cluster import Dispatch
+from saltus._few_rows import FewRows
 from saltus._options import Path, native_options
 from saltus._progress import Callback, Progress
 from saltus._report import Report
@@ -29,8 +31,6 @@ from saltus._tables import (
 from saltus._threads import lock_of, thread_count
 from saltus._values import Values, values_of
 
-FEW_ROWS = 16
-
 
 def warn(messages: Iterable[str], depth: int = 4) -> None:
     for message in messages:
@@ -41,7 +41,7 @@ class Estimator(BaseEstimator):
     """What Classifier and Regressor share."""
 
     _model: _core.Model
-    _few: "_Few | None" = None
+    _few: FewRows | None = None
 
     def fit(
         self,
@@ -136,7 +136,8 @@ class Estimator(BaseEstimator):
         A row sums to the prediction, or to the probability of the positive class, or else of the
         predicted one. For a pandas or Polars frame, the result is such a frame too.
         """
-        shares = self._run(X, explained=target)[1].reshape(-1, len(self._model.features) + 1)
+        table = self._table(X)
+        shares = self._model.contributions(table, target, self._run_options())
         result = np.column_stack([self._by_input(shares[:, :-1]), shares[:, -1]])
         return like_frame(X, result, self._model.inputs, named=self._model.named)
 
@@ -179,6 +180,16 @@ class Estimator(BaseEstimator):
         if not -count <= layer < count:
             raise IndexError(f"there is no hidden layer {layer}: the model has {count}.")
         return self._model.hidden(table, layer % count)
+
+    def distill(
+        self, X: Any, *, layers: Any = None, activation: Any = None, epochs: int | None = None
+    ) -> Self:
+        """A new estimator: one small network that imitates this one on X and on rows like them."""
+        table, student = self._table(X), copy.copy(self)
+        design = copy.copy(self).set_params(layers=layers, activation=activation, epochs=epochs)
+        student._take(_core.distill(self._current(), table, native_options(design)))
+        student._prepare_to_predict()
+        return student
 
     def save(self, path: Path) -> None:
         """Writes the model file that the command line and C++ use too."""
@@ -304,6 +315,14 @@ class Estimator(BaseEstimator):
 
     def _adopt(self, model: _core.Model, targets: Values | None = None) -> Self:
         """Becomes `model`, which was fitted on `targets` or else loaded."""
+        messages = self._take(model)
+        self._note_targets(targets)
+        self._prepare_to_predict()
+        warn(messages)
+        return self
+
+    def _take(self, model: _core.Model) -> list[str]:
+        """Sets the fitted attributes that come from the model alone. Returns its warnings."""
         summary, history = json.loads(model.summary), model.history
         del summary["warnings"]
         messages, remedies, reasons = model.advice
@@ -319,8 +338,6 @@ class Estimator(BaseEstimator):
             self.__dict__.pop(stale, None)
         if model.named:
             self.feature_names_in_ = np.array(model.inputs, dtype=object)
-        self._note_targets(targets)
-        self._prepare_to_predict()
         if summary["rows_without_target"]:
             messages.append(
                 f"left out {summary['rows_without_target']} rows with a missing target."
@@ -329,14 +346,13 @@ class Estimator(BaseEstimator):
             zip((c["name"] for c in summary["ignored"]), reasons, strict=True)
         )
         surprising = ((name, why) for name, why in summary["ignored"].items() if "keep it" in why)
-        warn(messages + [f"column {name!r} is ignored: {why}." for name, why in surprising])
-        return self
+        return messages + [f"column {name!r} is ignored: {why}." for name, why in surprising]
 
     def _note_targets(self, targets: Values | None) -> None:
         raise NotImplementedError
 
     def _prepare_to_predict(self) -> None:
-        self._few = _Few(self._model)
+        self._few = FewRows(self._model)
 
     def _match(self, table: _core.Table, known: list[str], named: bool) -> _core.Table:
         """Columns go by name if both sides have names, and otherwise by position."""
@@ -362,18 +378,14 @@ class Estimator(BaseEstimator):
         self, X: Any, wants_values: bool, threshold: float | None = None, dtype: Any = np.float64
     ) -> NDArray[Any]:
         """The values, with no second axis for one target; or else the probabilities."""
-        is_few = type(X) is np.ndarray and X.ndim == 2 and 0 < len(X) <= FEW_ROWS
-        few = self._few if is_few and self.device in (None, "cpu") else None
-        if few and threshold in few.thresholds:
-            width = few.widths[wants_values]
-            out = np.empty(len(X) if width == 1 else (len(X), width), dtype)
-            if few.fill(X, out, wants_values):
-                return out
+        few = self._few if self.device in (None, "cpu") else None
+        if few and (out := few.predict(X, wants_values, threshold, dtype)) is not None:
+            return out
         out = self._run(X, threshold=threshold)[0 if wants_values else 1].astype(dtype, copy=False)
         return out.ravel() if out.shape[1] == 1 else out
 
     def _run(self, X: Any, **options: Any) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The values, and the probabilities or whatever else the options ask for."""
+        """The values, and their bounds if the options ask for those, or else the probabilities."""
         check_is_fitted(self)
         run = self._run_options() | options
         values, numbers, messages = (
@@ -383,16 +395,6 @@ class Estimator(BaseEstimator):
         )
         warn(messages, depth=5)
         return values, numbers
-
-
-class _Few:
-    """The short way to a model's predictions."""
-
-    def __init__(self, model: _core.Model) -> None:
-        self.fill = _core.FewRows(model).fill
-        self.thresholds = (None, model.options.get("threshold"))
-        targets = len(model.targets)
-        self.widths = (len(model.labels(0)) if targets == 1 else targets, targets)
 
 
 def _named_targets(X: Any, y: Any) -> list[str]:
@@ -420,6 +422,7 @@ def _add_groups(table: _core.Table, options: dict[str, Any], groups: Any) -> Non
         if values.array.shape != (table.rows,):
             raise ValueError(f"groups has the shape {values.array.shape}, not {(table.rows,)}.")
         add_column(table, options["group"], values, declared=True)
+        table.mark_last_as_extra()
 
 
 def _add_weights(table: _core.Table, options: dict[str, Any], sample_weight: Any) -> None:

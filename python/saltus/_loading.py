@@ -19,6 +19,8 @@ def _estimator_for(model: _core.Model, classes: Any = None) -> Classifier | Regr
     given = {**model.given, "random_state": model.given.get("seed", 0)}
     for name in ("category", "number"):  # a file's may name its targets
         given[name] = [column for column in given.get(name, []) if column in model.inputs] or None
+    if given.get("group") not in model.inputs:  # as when `fit` was given groups
+        given["group"] = None
     parameters = {name: given[name] for name in kind._get_param_names() if name in given}
     return kind(**parameters)._adopt(model, None if classes is None else values_of(classes))
 

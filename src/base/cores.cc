@@ -1,15 +1,12 @@
 #include "base/cores.h"
 
-#include <sched.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <fstream>
 #include <locale>
 #include <string>
 #include <thread>
 
+#include "base/system.h"
 #include "base/text.h"
 
 namespace saltus {
@@ -33,14 +30,6 @@ std::optional<std::size_t> quota_of(const fs::path& group) {
   }
   if (quota <= 0 || period <= 0) return std::nullopt;
   return std::max(quota / period, 1L);
-}
-
-std::size_t affinity_cores() {
-#ifdef __linux__
-  cpu_set_t set;
-  if (sched_getaffinity(0, sizeof set, &set) == 0) return CPU_COUNT(&set);
-#endif
-  return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
 // Version 2 has "max" for no limit, and version 1 a huge number.
@@ -82,18 +71,14 @@ std::optional<std::size_t> core_quota(const fs::path& root) {
 }
 
 std::size_t allowed_memory(const fs::path& root) {
-  std::size_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
-      bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
-  }
+  const std::size_t bytes = os::memory();
   return std::min(bytes, tightest_limit(root, "memory", memory_of).value_or(bytes));
 }
 
 std::size_t thread_count(int requested) {
   if (requested == 1) return 1;
   static const std::optional<std::size_t> quota = core_quota();
-  const std::size_t cores = affinity_cores();
+  const std::size_t cores = os::cores();
   const std::size_t allowed = std::min(cores, quota.value_or(cores));
   return requested > 0 ? std::min<std::size_t>(requested, allowed) : allowed;
 }

@@ -1,7 +1,7 @@
 // Throwing errors with formatted messages.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <filesystem>

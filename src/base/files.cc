@@ -1,9 +1,5 @@
 #include "base/files.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <charconv>
 #include <cstdio>
@@ -13,18 +9,23 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/system.h"
 
 namespace saltus {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::atomic<const char*> pending = nullptr;
+std::atomic<const fs::path::value_type*> pending = nullptr;
+
+std::string unique_name() {
+  return fmt::format(".saltus-{:x}{:x}", std::random_device()(), std::random_device()());
+}
 
 // The open descriptor that a path stands for, or -1. Opening the path anew would lose its offset.
 int descriptor_named(const fs::path& path) {
-  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
-  if (path == "/dev/stderr") return STDERR_FILENO;
+  if (path == "-" || path == "/dev/stdout") return 1;
+  if (path == "/dev/stderr") return 2;
   const std::string name = path.filename().string();
   int number = -1;
   if (path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd")
@@ -55,70 +56,61 @@ fs::path behind_links(fs::path path) {
 
 }  // namespace
 
-ScratchFile::ScratchFile(std::size_t bytes) : folder_(fs::temp_directory_path()) {
-  std::string name = folder_ / "saltus-XXXXXX";
-  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+ScratchFile::ScratchFile(std::size_t bytes)
+    : folder_(fs::temp_directory_path()),
+      path_(folder_ / unique_name()),
+      descriptor_(os::create_scratch(path_, bytes)) {
   if (descriptor_ < 0) fail_on_scratch(folder_, errno);
-  unlink(name.c_str());
-  const int code = bytes > 0 ? posix_fallocate(descriptor_, 0, static_cast<off_t>(bytes)) : 0;
-  if (code == 0) return;
-  close(descriptor_);
-  fail_on_scratch(folder_, code);
 }
 
-ScratchFile::~ScratchFile() { close(descriptor_); }
+ScratchFile::~ScratchFile() { os::close(descriptor_); }
 
 void ScratchFile::write(std::size_t offset, std::string_view bytes) {
   for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count =
-        pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    const std::ptrdiff_t count = os::write_at(descriptor_, offset + done, bytes.substr(done));
     if (count < 0 && errno != EINTR) fail_on_scratch(folder_, errno);
-    done += std::max<ssize_t>(count, 0);
+    done += std::max<std::ptrdiff_t>(count, 0);
   }
 }
 
 void ScratchFile::read(std::size_t offset, std::span<char> bytes) const {
   for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count =
-        pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    const std::ptrdiff_t count = os::read_at(descriptor_, offset + done, bytes.subspan(done));
     if (count == 0 || (count < 0 && errno != EINTR))
       fail_on_scratch(folder_, count == 0 ? EIO : errno);
-    done += std::max<ssize_t>(count, 0);
+    done += std::max<std::ptrdiff_t>(count, 0);
   }
 }
 
-fs::path ScratchFile::path() const { return fmt::format("/dev/fd/{}", descriptor_); }
-
 OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard output" : path) {
   if (descriptor_named(path) >= 0) {
-    descriptor_ = dup(descriptor_named(path));
+    descriptor_ = os::duplicate(descriptor_named(path));
   } else if (is_stream(path)) {
-    descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    descriptor_ = os::open_to_write(path);
   } else {
     destination_ = behind_links(path);
-    struct stat old = {};
-    const bool replaces = stat(destination_.c_str(), &old) == 0;
-    if (replaces && S_ISDIR(old.st_mode)) fail_on_file("write", name_, EISDIR);
-    if (replaces && access(destination_.c_str(), W_OK) != 0) fail_on_file("write", name_);
-    temporary_ = destination_.parent_path() / fmt::format(".saltus-{:x}", std::random_device()());
-    const mode_t mode = replaces ? old.st_mode & 0777 : 0666;
-    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (descriptor_ >= 0 && replaces) fchmod(descriptor_, mode);  // undoes the umask
+    std::error_code absent;
+    const fs::file_status old = fs::status(destination_, absent);
+    if (fs::is_directory(old)) fail_on_file("write", name_, EISDIR);
+    if (fs::exists(old) && !os::may_write(destination_)) fail_on_file("write", name_);
+    temporary_ = destination_.parent_path() / unique_name();
+    descriptor_ =
+        os::create(temporary_, fs::exists(old) ? std::optional(old.permissions()) : std::nullopt);
     if (descriptor_ >= 0) pending = temporary_.c_str();
   }
   if (descriptor_ < 0) fail_on_file("write", name_);
 }
 
 OutputFile::~OutputFile() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (descriptor_ >= 0) os::close(descriptor_);
   if (temporary_.empty()) return;
-  unlink(temporary_.c_str());
+  os::remove(temporary_.c_str());
   pending = nullptr;
 }
 
 void OutputFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    const std::ptrdiff_t written = os::write(descriptor_, bytes);
     if (written < 0 && errno != EINTR) fail_on_file("write", name_);
     if (written > 0) bytes.remove_prefix(written);
   }
@@ -126,24 +118,19 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit() {
   if (temporary_.empty()) return;
-  if (fsync(descriptor_) != 0 || close(std::exchange(descriptor_, -1)) != 0 ||
-      std::rename(temporary_.c_str(), destination_.c_str()) != 0) {
-    fail_on_file("write", name_);
-  }
+  if (!os::sync_and_close(std::exchange(descriptor_, -1))) fail_on_file("write", name_);
+  std::error_code error;
+  fs::rename(temporary_, destination_, error);
+  if (error) fail_on_file("write", name_, error.default_error_condition().value());
   pending = nullptr;
   temporary_.clear();
-  // The new name outlasts a power cut only once its folder is synced. Not every file system can.
-  if (const int folder = open((destination_.parent_path() / ".").c_str(), O_RDONLY | O_CLOEXEC);
-      folder >= 0) {
-    fsync(folder);
-    close(folder);
-  }
+  os::sync_folder(destination_.parent_path());
 }
 
-bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
+bool OutputFile::is_terminal() const { return os::is_terminal(descriptor_); }
 
 void discard_unfinished_file() {
-  if (const char* path = pending) unlink(path);
+  if (const auto* path = pending.load()) os::remove(path);
 }
 
 void write_file(const fs::path& path,
@@ -183,15 +170,22 @@ void check_distinct(const fs::path& output, const fs::path& input) {
   }
 }
 
+InputFile open_input(const fs::path& path, const fs::path& name) {
+  const int descriptor = path == "-" ? os::duplicate(0) : os::open_to_read(path);
+  InputFile file(descriptor < 0 ? nullptr : fdopen(descriptor, "rb"), &std::fclose);
+  if (!file) fail_on_file("read", name);
+  return file;
+}
+
 std::string read_file(const fs::path& path, std::size_t limit) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
-      std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rbe"), &std::fclose);
-  struct stat status = {};
-  if (!file || fstat(fileno(file.get()), &status) != 0) fail_on_file("read", path);
+  const InputFile file = open_input(path, path);
+  std::error_code unknown;
+  const std::uintmax_t size =
+      path != "-" && fs::is_regular_file(path, unknown) ? fs::file_size(path) : 0;
   std::string bytes;
   // A pipe has no size, so it is read in growing pieces.
-  for (std::size_t wanted = status.st_size + 1; std::feof(file.get()) == 0; wanted *= 2) {
-    if (std::max<std::size_t>(status.st_size, bytes.size()) > limit) {
+  for (std::size_t wanted = size + 1; std::feof(file.get()) == 0; wanted *= 2) {
+    if (std::max<std::uintmax_t>(size, bytes.size()) > limit) {
       fail("{} is larger than the limit of {}.", printable(path.string()), counted(limit, "byte"));
     }
     const std::size_t had = bytes.size();

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,7 +29,7 @@ class OutputFile {
  private:
   std::filesystem::path name_;  // as the user gave it
   std::filesystem::path destination_;
-  std::string temporary_;
+  std::filesystem::path temporary_;
   int descriptor_ = -1;
 };
 
@@ -43,12 +45,17 @@ class ScratchFile {
   void write(std::size_t offset, std::string_view bytes);
   void read(std::size_t offset, std::span<char> bytes) const;
   /// By which this process can open it again.
-  std::filesystem::path path() const;
+  const std::filesystem::path& path() const { return path_; }
 
  private:
-  std::filesystem::path folder_;
+  std::filesystem::path folder_, path_;
   int descriptor_ = -1;
 };
+
+using InputFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+/// "-" is standard input. `name` is for the error.
+InputFile open_input(const std::filesystem::path& path, const std::filesystem::path& name);
 
 /// Refuses a file of more than `limit` bytes.
 std::string read_file(const std::filesystem::path& path, std::size_t limit);

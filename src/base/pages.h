@@ -1,7 +1,7 @@
 // Huge pages for large arrays, whose small pages would be slow to fault in and overflow the TLB.
 #pragma once
 
-#include <sys/mman.h>
+#include "base/system.h"
 
 #include <cstddef>
 #include <memory>
@@ -12,11 +12,9 @@ namespace saltus {
 constexpr std::size_t kHugePage = 2 << 20;
 
 /// For the whole huge pages within memory that is not yet touched. The system may decline.
-inline void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
+inline void ask_for_huge_pages(void* memory, std::size_t bytes) {
   if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
-    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-#endif
+    os::ask_for_huge_pages(memory, bytes / kHugePage * kHugePage);
 }
 
 template <class T>

@@ -18,6 +18,14 @@ std::size_t shard_count(std::size_t parameters, std::size_t rows) {
   return std::bit_floor(std::clamp<std::size_t>(most, 1, kMostShards));
 }
 
+// Beside other networks, the shards may well all run on one thread, so they must cost it little.
+std::size_t shared_shard_count(std::size_t parameters, const OptimizerSettings& settings) {
+  constexpr std::size_t kLeastWork = 1'200'000;
+  return std::clamp<std::size_t>(
+      std::min(settings.batch_size / 32, settings.batch_size * parameters / kLeastWork), 1,
+      settings.shards);
+}
+
 // Most batches are one shard and one block, and a division is a fair part of a tiny one's time.
 std::size_t divided_up(std::size_t count, std::size_t by) {
   return by == 1 ? count : count <= by ? 1 : (count + by - 1) / by;
@@ -33,7 +41,8 @@ DataParallel<T>::DataParallel(const Layout<T>& layout, const Weights<T>& weights
       weights_(weights),
       objective_(objective),
       precision_(settings.precision),
-      count_(may_cut ? shard_count(parameter_count(layout.shape), settings.batch_size) : 1),
+      count_(may_cut ? shard_count(parameter_count(layout.shape), settings.batch_size)
+                     : shared_shard_count(parameter_count(layout.shape), settings)),
       height_(divided_up(settings.batch_size, count_)),
       gradients_(count_ * layout.size) {}
 

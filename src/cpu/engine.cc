@@ -44,7 +44,7 @@ class CpuEngine final : public Engine {
     return make_predictor(shape, parameters);
   }
 
-  // A single network gets all the threads. Several networks get one thread each.
+  // A single network gets all the threads. Several networks divide them equally.
   void train_epochs(std::span<EpochJob> jobs, Workers& workers) const override {
     if (jobs.size() == 1) return run_job(jobs[0], workers);
     // If the jobs do not divide evenly, the last few would leave most threads idle. Those jobs run
@@ -53,14 +53,16 @@ class CpuEngine final : public Engine {
     const bool halves = jobs.size() > over && 2 * over <= workers.threads();
     std::vector<std::once_flag> begun(halves ? over : 0);
     workers.for_each(jobs.size() + begun.size(), [&](std::size_t i, std::size_t /*part*/) {
-      Workers alone(1);
       const std::size_t own = i % jobs.size();
       EpochJob& job = jobs[own];
-      if (own < begun.size()) {
-        auto& learner = static_cast<cpu::CpuLearner<float>&>(*job.learner);
+      auto& learner = static_cast<cpu::CpuLearner<float>&>(*job.learner);
+      Workers alone(1);
+      if (own < begun.size())
         std::call_once(begun[own], [&] { learner.train_half(job.examples, job.epoch, alone); });
-      }
-      if (i >= begun.size()) run_job(job, alone);
+      if (i >= begun.size())
+        run_job(job, workers.threads() < 2 * jobs.size()
+                         ? alone
+                         : learner.team(workers.threads() / jobs.size()));
     });
   }
 

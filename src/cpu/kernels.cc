@@ -1,9 +1,10 @@
 // Compiles the kernels once for each instruction set, and picks one at run time.
 #include "cpu/kernels.h"
 
-// Tiles are arrays of vectors, which SVE and RVV forbid; SSSE3 and AVX3_DL would add nothing.
+// Only these. Tiles are arrays of vectors, which SVE and RVV forbid, and the rest would add
+// nothing.
 #define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+  (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_WASM | HWY_EMU128 | HWY_SCALAR))
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels.cc"
 #include <hwy/foreach_target.h>

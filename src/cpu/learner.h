@@ -20,6 +20,12 @@ class CpuLearner final : public Learner<T> {
 
   /// Does the first half of an epoch. The next call to `train`, on any thread, does the rest.
   void train_half(const Examples<T>& examples, const Epoch& epoch, Workers& workers);
+  /// Threads of its own, for when there are more threads than networks.
+  Workers& team(std::size_t threads) {
+    if (!team_ || team_->threads() != threads) team_.emplace(threads);
+    return *team_;
+  }
+
   EpochResult train(const Examples<T>& examples, const Epoch& epoch, Workers& workers) override;
   double loss(const Examples<T>& examples, RowSpan rows, Workers& workers) override;
   double gradient(const Examples<T>& examples, RowSpan rows, std::span<T> gradient,
@@ -56,6 +62,7 @@ class CpuLearner final : public Learner<T> {
   std::uint64_t steps_ = 0;
   std::vector<Step> queued_;
   ThreadChoice choice_;
+  std::optional<Workers> team_;
 
   // Of this epoch.
   std::size_t done_ = 0;  // rows

@@ -7,8 +7,8 @@
 namespace saltus {
 namespace {
 
-constexpr std::size_t kMostRows = 100;
-constexpr std::size_t kMostValues = 24;
+constexpr std::size_t kAveragedRows = 100;
+constexpr std::size_t kMostPoints = 24;
 constexpr std::size_t kMostCategories = 10;
 constexpr std::size_t kMostClasses = 6;
 
@@ -22,11 +22,11 @@ std::vector<double> grid_for(const ColumnSample& sample) {
   if (!(low < high && high - low < 1e300)) return {};
   const bool are_whole =
       std::ranges::all_of(sorted, [](double value) { return value == std::floor(value); });
-  const double unit = std::max(rounding_step((high - low) / kMostValues, 1), are_whole ? 1.0 : 0.0);
-  const double step = unit * std::ceil((high - low) / kMostValues / unit);
+  const double unit = std::max(rounding_step((high - low) / kMostPoints, 1), are_whole ? 1.0 : 0.0);
+  const double step = unit * std::ceil((high - low) / kMostPoints / unit);
   std::vector<double> grid;
   for (double place = std::round(low / step);
-       place * step < high + step / 2 && grid.size() <= kMostValues; ++place)
+       place * step < high + step / 2 && grid.size() <= kMostPoints; ++place)
     grid.push_back(place * step);
   return grid;
 }
@@ -77,7 +77,8 @@ std::optional<PartialDependence> partial_dependence(const Model& model, const Ta
   const std::size_t count = result.values.size() + result.categories.size();
   if (count < 2 || seen.is_text || seen.is_exposure) return std::nullopt;
 
-  const std::size_t rows = std::min({sample.rows, kMostRows, 10'000 / sample.columns.size() + 4});
+  const std::size_t rows =
+      std::min({sample.rows, kAveragedRows, 10'000 / sample.columns.size() + 4});
   RowList repeats(count * rows);
   RowList points(count * rows);
   for (std::size_t i = 0; i < repeats.size(); ++i)

@@ -1,6 +1,7 @@
 #include "export/c_body.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 // A plain network as JSON that a person can read and change. json_import.cc takes it back.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>

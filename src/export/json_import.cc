@@ -1,5 +1,6 @@
 // A network written by hand, or exported as JSON. docs/deployment.md has the keys.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 #include "base/fail.h"
 #include "base/json.h"
 #include "export/notes.h"
-#include "export/onnx_graph.h"
+#include "export/onnx_cells.h"
 #include "model/model_data.h"
 
 namespace saltus {
@@ -13,42 +13,10 @@ namespace {
 
 using onnx::Graph;
 using onnx::Ints;
+using onnx::Term;
 using onnx::Type;
 
 constexpr double kTurn = 2 * std::numbers::pi;
-
-// A value of the graph whose arithmetic adds nodes.
-template <class T>
-struct Term {
-  Graph* graph;
-  std::string name;
-
-  Term apply(const char* type, std::vector<std::string> more = {},
-             const onnx::Attributes& attributes = {}) const {
-    more.insert(more.begin(), name);
-    return {graph, graph->node(type, more, attributes)};
-  }
-  std::string constant(double value) const { return graph->scalar(static_cast<T>(value)); }
-
-  Term operator+(const Term& other) const { return apply("Add", {other.name}); }
-  Term operator-(const Term& other) const { return apply("Sub", {other.name}); }
-  Term operator*(const Term& other) const { return apply("Mul", {other.name}); }
-  Term operator/(const Term& other) const { return apply("Div", {other.name}); }
-  Term operator+(double value) const { return apply("Add", {constant(value)}); }
-  Term operator*(double value) const { return apply("Mul", {constant(value)}); }
-  Term clip(double low, double high) const {
-    return apply("Clip", {constant(low), constant(high)});
-  }
-  Term relu() const { return apply("Relu"); }
-  Term sigmoid() const { return apply("Sigmoid"); }
-  Term tanh() const { return apply("Tanh"); }
-  Term softplus() const { return apply("Softplus"); }
-  Term erf() const { return apply("Erf"); }
-  Term exp() const { return apply("Exp"); }
-  Term sin() const { return apply("Sin"); }
-  Term abs() const { return apply("Abs"); }
-  Term<float> to_float() const { return {graph, graph->cast(name, Type::float32)}; }
-};
 
 std::string unused_prefix(const Names& taken) {
   std::string prefix = "_";
@@ -57,97 +25,188 @@ std::string unused_prefix(const Names& taken) {
   return prefix;
 }
 
+// The operations of one kind go in a batch if they agree in this.
+template <class Op>
+int batch_key(const Op& /*what*/) {
+  return 0;
+}
+auto batch_key(const op::ReadNumber& read) { return read.markers; }
+auto batch_key(const op::Standardise& s) { return std::pair(s.limit, s.squashes); }
+
+// It writes an operation when its value is first needed.
 class OnnxWriter {
  public:
   OnnxWriter(const Model& model, const ExportOptions& options)
       : model_(model),
         program_(lower(model.data(), options.interval)),
         names_(model.features()),
-        graph_(unused_prefix(names_)) {}
+        graph_(unused_prefix(names_)),
+        places_(program_.operations.size()) {
+    result_.notes = matching_notes(program_);
+    add_inputs(options.inputs);
+  }
 
   Export write() {
-    Export result{"", matching_notes(program_)};
-    for (std::size_t i = 0; i < names_.size(); ++i) add_input(i, result.notes);
-    for (const Operation& operation : program_.operations) {
-      width_ = static_cast<std::int64_t>(operation.width);
-      values_.push_back(std::visit([&](const auto& what) { return emit(what); }, operation.what));
-    }
     const std::size_t targets = program_.operations[program_.prediction].width;
-    graph_.output("prediction", values_[program_.prediction],
-                  program_.probabilities ? Type::int64 : Type::float64, targets > 1 ? targets : 0);
+    const std::size_t columns = targets > 1 ? targets : 0;
+    graph_.output("prediction", value(program_.prediction),
+                  program_.probabilities ? Type::int64 : Type::float64, columns);
     for (std::size_t side = 0; side < program_.bounds.size(); ++side)
-      graph_.output(side == 0 ? "lower" : "upper", values_[program_.bounds[side]], Type::float64,
-                    targets > 1 ? targets : 0);
+      graph_.output(side == 0 ? "lower" : "upper", value(program_.bounds[side]), Type::float64,
+                    columns);
     if (const auto chances = program_.probabilities)
-      graph_.output("probabilities", values_[*chances], Type::float32,
+      graph_.output("probabilities", value(*chances), Type::float32,
                     program_.operations[*chances].width);
-    result.bytes = graph_.model(metadata());
+    result_.bytes = graph_.model(metadata());
     if (model_.task() != Task::regression)
-      result.notes.emplace_back("'prediction' is a position in the metadata's 'labels'.");
-    return result;
+      result_.notes.emplace_back("'prediction' is a position in the metadata's 'labels'.");
+    return result_;
   }
 
  private:
-  Term<float> single(op::Value value) { return {&graph_, values_[value]}; }
-  Term<double> precise(op::Value value) { return {&graph_, values_[value]}; }
+  /// Some adjacent columns of a tensor.
+  struct Place {
+    std::string tensor{};
+    std::size_t tensor_width = 0, first = 0, width = 0;
+  };
+
+  const Place& place(op::Value at) {
+    if (!places_[at].tensor.empty()) return places_[at];
+    const std::int64_t outer =
+        std::exchange(width_, static_cast<std::int64_t>(program_.operations[at].width));
+    std::visit([&](const auto& what) { write_operation(at, what); }, program_.operations[at].what);
+    width_ = outer;
+    return places_[at];
+  }
+
+  template <class Op>
+  void write_operation(op::Value at, const Op& what) {
+    if constexpr (requires { emit(what); }) {
+      const std::size_t width = program_.operations[at].width;
+      places_[at] = {emit(what), width, 0, width};
+    } else {
+      write_batch(at, what);
+    }
+  }
+
+  // With all the like operations that encode the row, none of which needs another.
+  template <class Op>
+  void write_batch(op::Value at, const Op& like) {
+    std::vector<const Op*> batch;
+    std::vector<op::Value> members;
+    std::vector<Place> sources;
+    for (op::Value v = at < program_.row ? 0 : at; v <= std::max(at, program_.row); ++v) {
+      const Op* one = std::get_if<Op>(&program_.operations[v].what);
+      if (one == nullptr || batch_key(*one) != batch_key(like)) continue;
+      batch.push_back(one);
+      members.push_back(v);
+      const Place source = source_of(*one);
+      sources.resize(sources.size() + program_.operations[v].width, source);
+    }
+    const std::string tensor =
+        onnx::emit_all(onnx::Batch<Op>(batch), {&graph_, side_by_side(sources)});
+    for (std::size_t first = 0; const op::Value v : members) {
+      places_[v] = {tensor, sources.size(), first, program_.operations[v].width};
+      first += places_[v].width;
+    }
+  }
+
+  Place source_of(const op::ReadNumber& read) { return cells_[read.input]; }
+  Place source_of(const op::OneHot& hot) { return place(hot.code); }
+  Place source_of(const auto& what) { return place(what.number); }
+
+  // One tensor of the parts' columns, in at most two nodes.
+  std::string side_by_side(const std::vector<Place>& parts) {
+    std::vector<std::string> tensors;
+    std::map<std::string, std::size_t> starts;
+    std::size_t width = 0;
+    Ints columns;
+    for (const Place& part : parts) {
+      if (starts.emplace(part.tensor, width).second) {
+        tensors.push_back(part.tensor);
+        width += part.tensor_width;
+      }
+      for (std::size_t c = 0; c < part.width; ++c)
+        columns.push_back(static_cast<std::int64_t>(starts[part.tensor] + part.first + c));
+    }
+    const bool is_whole =
+        columns.size() == width &&
+        std::ranges::adjacent_find(columns, std::greater_equal()) == columns.end();
+    return is_whole ? join(tensors)
+                    : graph_.node("Gather", {join(tensors), graph_.ints(columns)}, {{"axis", 1}});
+  }
+
+  std::string value(op::Value at) { return side_by_side({place(at)}); }
+  Term<float> single(op::Value at) { return {&graph_, value(at)}; }
+  Term<double> precise(op::Value at) { return {&graph_, value(at)}; }
   Term<float> table(op::Floats values, const Ints& shape) {
     return {&graph_, graph_.floats(values, shape)};
   }
-  std::string column(const std::string& value) {
-    return graph_.node("Unsqueeze", {value, graph_.ints({1})});
-  }
   std::string join(const std::vector<std::string>& parts) {
-    return graph_.node("Concat", parts, {{"axis", 1}});
+    return parts.size() == 1 ? parts[0] : graph_.node("Concat", parts, {{"axis", 1}});
   }
 
-  std::vector<std::string> names_of(const std::vector<op::Value>& parts) {
-    std::vector<std::string> names(parts.size());
-    std::transform(parts.begin(), parts.end(), names.begin(),
-                   [&](op::Value part) { return values_[part]; });
-    return names;
+  // [N, vectors], from vectors of [N].
+  std::string stacked(const std::vector<std::string>& vectors) {
+    if (vectors.size() == 1) return graph_.node("Unsqueeze", {vectors[0], graph_.ints({1})});
+    const std::string all = graph_.node("Concat", vectors, {{"axis", 0}});
+    return graph_.node("Transpose",
+                       {graph_.node("Reshape", {all, graph_.ints({std::ssize(vectors), -1})})});
   }
 
-  void add_input(std::size_t index, std::vector<std::string>& notes) {
+  std::string add_input(std::size_t index, Type type) {
     std::string name = names_[index];
     const bool is_bound = !program_.bounds.empty() && (name == "lower" || name == "upper");
     if (name.empty() || name == "prediction" || name == "probabilities" || is_bound) {
-      while (std::count(names_.begin(), names_.end(), name) > 0) name.insert(0, "input_");
-      notes.push_back(fmt::format("The column {} is the input {}, as an output has its name.",
-                                  quote(names_[index]), quote(name)));
+      while (std::ranges::count(names_, name) > 0) name.insert(0, "input_");
+      result_.notes.push_back(
+          fmt::format("The column {} is the input {}, as an output has its name.",
+                      quote(names_[index]), quote(name)));
     }
-    graph_.input(names_[index] = name,
-                 program_.inputs[index]->kind == Kind::category ? Type::string : Type::float64);
+    graph_.input(names_[index] = name, type);
+    return name;
   }
 
-  // ONNX Runtime drops the addition of a lone constant that is zero as a float, so a tiny one is
-  // added at a larger scale.
-  Term<double> shifted(const Term<double>& x, const std::vector<double>& by) {
-    if (by.size() > 1 || by[0] == 0 || std::abs(by[0]) > 1e-30)
-      return x.apply("Add", {graph_.doubles(by)});
-    return (x * (1 / by[0]) + 1.0) * by[0];
+  std::string add_matrix() {
+    std::string name = "numbers";
+    while (std::ranges::count(names_, name) > 0) name += '_';
+    graph_.input(name, Type::float64, matrix_columns_.size());
+    result_.notes.push_back(
+        fmt::format("The columns of the input {} are {}, as in the metadata's 'numbers'.",
+                    quote(name), quote_some(matrix_columns_)));
+    return name;
   }
 
-  std::string emit(const op::ReadNumber& read) {
-    std::string number = column(names_[read.input]);
-    for (const double stand_in : read.markers) {
-      number = graph_.node("Where", {graph_.node("Equal", {number, graph_.scalar(stand_in)}),
-                                     graph_.scalar(double{NAN}), number});
+  // Sets `cells_`, with all the numbers in one tensor and all the codes in another.
+  void add_inputs(InputLayout layout) {
+    std::array<std::vector<std::string>, 2> vectors;  // numbers, codes
+    std::array<std::size_t, 2> counts{};
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      const std::size_t side = program_.inputs[i]->kind == Kind::category ? 1 : 0;
+      cells_.push_back({"", 0, counts[side]++, 1});
+      if (side == 0 && layout == InputLayout::matrix) {
+        matrix_columns_.push_back(names_[i]);
+      } else {
+        vectors[side].push_back(side == 0 ? add_input(i, Type::float64) : codes_of(i));
+      }
     }
-    return number;
+    const std::array tensors{counts[0] == 0       ? ""
+                             : vectors[0].empty() ? add_matrix()
+                                                  : stacked(vectors[0]),
+                             counts[1] == 0 ? "" : graph_.cast(stacked(vectors[1]), Type::float32)};
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      const std::size_t side = program_.inputs[i]->kind == Kind::category ? 1 : 0;
+      std::tie(cells_[i].tensor, cells_[i].tensor_width) = std::tie(tensors[side], counts[side]);
+    }
   }
 
-  std::string emit(const op::Fill& fill) {
-    return precise(fill.number)
-        .apply("IsNaN")
-        .apply("Where", {graph_.scalar(fill.fill), values_[fill.number]})
-        .name;
-  }
+  void write_operation(op::Value at, const op::ReadCode& read) { places_[at] = cells_[read.input]; }
 
   std::string emit(const op::Arithmetic& a) {
     const Term<double> result = precise(a.left).apply(a.sign == '-'   ? "Sub"
                                                       : a.sign == '/' ? "Div"
                                                                       : "Mul",
-                                                      {values_[a.right]});
+                                                      {value(a.right)});
     return result.abs()
         .apply("Less", {graph_.scalar(double{INFINITY})})
         .apply("Where", {result.name, graph_.scalar(double{NAN})})
@@ -161,9 +220,8 @@ class OnnxWriter {
     };
     std::string key = whole(0);
     for (const op::Value part : find.parts) {
-      const Term<double> cell =
-          Term<double>{&graph_, graph_.cast(values_[part], Type::float64)}.clip(-Rule::kLimit,
-                                                                                Rule::kLimit);
+      const Term<double> cell = Term<double>{&graph_, graph_.cast(value(part), Type::float64)}.clip(
+          -Rule::kLimit, Rule::kLimit);
       // ONNX Runtime has no Floor for doubles, and a cast rounds towards zero.
       const std::string cut = graph_.cast(cell.name, Type::int64);
       const std::string was_raised = cell.apply("Less", {graph_.cast(cut, Type::float64)}).name;
@@ -187,16 +245,6 @@ class OnnxWriter {
         quote(name), option("category", shell_word(name)));
   }
 
-  std::string emit(const op::FlagMissing& flag) {
-    return precise(flag.number).apply("IsNaN").to_float().name;
-  }
-
-  std::string emit(const op::Standardise& s) {
-    const Term<double> z =
-        (shifted(precise(s.number), {-s.centre}) * s.gain).clip(-s.limit, s.limit);
-    return (s.squashes ? z / (z * z * (1.0 / 9) + 1.0).apply("Sqrt") : z).to_float().name;
-  }
-
   std::string emit(const op::Cycle& cycle) {
     const Term<double> part =
         precise(cycle.number).apply("Mod", {graph_.scalar(cycle.period)}, {{"fmod", 1}});
@@ -204,53 +252,27 @@ class OnnxWriter {
     return join({angle.apply("Cos").name, angle.sin().name});
   }
 
-  std::string emit(const op::Interpolate& line) {
-    const Term<double> x = precise(line.number);
-    const std::string passed =
-        x.apply("GreaterOrEqual", {graph_.doubles(line.knots.subspan(1, line.knots.size() - 2))})
-            .name;
-    const std::string below =
-        graph_.node("ReduceSum", {graph_.cast(passed, Type::int64), graph_.ints({1})});
-    const auto knot = [&](std::size_t shift) {
-      return Term<double>{&graph_, graph_.doubles(line.knots.subspan(shift))}.apply("Gather",
-                                                                                    {below});
-    };
-    const auto rank = [&](std::size_t shift) {
-      return table(line.ranks.subspan(shift), {std::ssize(line.ranks.subspan(shift))})
-          .apply("Gather", {below});
-    };
-    const Term<double> start = knot(0);
-    const Term<float> low = rank(0);
-    return (low + ((x - start) / (knot(1) - start)).clip(0, 1).to_float() * (rank(1) - low)).name;
-  }
-
-  std::string emit(const op::ReadCode& read) {
-    const std::vector<std::string>& categories = program_.inputs[read.input]->categories;
+  // [N], for one of the program's inputs.
+  std::string codes_of(std::size_t input) {
     std::vector<std::string> keys;
     Ints numbers;
-    for (const auto& [key, number] : program_.codes[read.input]) {
+    for (const auto& [key, number] : program_.codes[input]) {
       keys.push_back(key);
       numbers.push_back(number);
     }
-    const onnx::Attributes attributes{{"keys_strings", keys},
-                                      {"values_int64s", numbers},
-                                      {"default_int64", std::ssize(categories) + 1}};
-    return column(
-        graph_.cast(graph_.node("LabelEncoder", {names_[read.input]}, attributes), Type::float32));
+    const onnx::Attributes attributes{
+        {"keys_strings", keys},
+        {"values_int64s", numbers},
+        {"default_int64", std::ssize(program_.inputs[input]->categories) + 1}};
+    return graph_.node("LabelEncoder", {add_input(input, Type::string)}, attributes);
   }
 
-  std::string emit(const op::OneHot& hot) {
-    std::vector<float> positions(hot.shares.size());
-    std::iota(positions.begin(), positions.end(), 0.0F);
-    const Term<float> code = single(hot.code);
-    const Term<float> is_unknown =
-        code.apply("GreaterOrEqual", {code.constant(static_cast<double>(width_))}).to_float();
-    return (code.apply("Equal", {table(positions, {width_}).name}).to_float() +
-            is_unknown * table(hot.shares, {width_}))
-        .name;
+  std::string emit(const op::Concatenate& all) {
+    std::vector<Place> parts;
+    parts.reserve(all.parts.size());
+    for (const op::Value part : all.parts) parts.push_back(place(part));
+    return side_by_side(parts);
   }
-
-  std::string emit(const op::Concatenate& all) { return join(names_of(all.parts)); }
 
   std::string emit(const op::Slice& slice) {
     const auto first = static_cast<std::int64_t>(slice.first);
@@ -274,7 +296,7 @@ class OnnxWriter {
                                   .apply("Flatten");
     if (e.steps == 0) return mixed.name;
     const auto steps = static_cast<double>(e.steps);
-    const Term<float> repeated{&graph_, join(std::vector(kOutputs, values_[e.ranks]))};
+    const Term<float> repeated{&graph_, join(std::vector(kOutputs, value(e.ranks)))};
     const Term<float> place =
         (repeated * (steps / 2 / Embedding::kRankLimit) + steps / 2).clip(0, steps);
     const Term<float> below = place.apply("Floor").clip(0, steps - 1);
@@ -292,9 +314,7 @@ class OnnxWriter {
 
   std::string emit(const op::LookUp& look) {
     const Term<float> rows = table(look.table, {std::ssize(look.table) / width_, width_});
-    return rows.apply("Gather", {graph_.cast(values_[look.code], Type::int64)})
-        .apply("Flatten")
-        .name;
+    return rows.apply("Gather", {graph_.cast(value(look.code), Type::int64)}).apply("Flatten").name;
   }
 
   std::string emit(const op::Scale& scale) {
@@ -317,16 +337,21 @@ class OnnxWriter {
   std::string emit(const op::Softmax& softmax) {
     return single(softmax.sums).apply("Softmax").name;
   }
-  std::string emit(const op::Mean& mean) { return graph_.node("Mean", names_of(mean.parts)); }
-
-  Term<double> widened(op::Value value) {
-    return {&graph_, graph_.cast(values_[value], Type::float64)};
+  std::string emit(const op::Mean& mean) {
+    std::vector<std::string> parts;
+    parts.reserve(mean.parts.size());
+    for (const op::Value part : mean.parts) parts.push_back(value(part));
+    return parts.size() == 1 ? parts[0] : graph_.node("Mean", parts);
   }
 
+  Term<double> widened(op::Value at) { return {&graph_, graph_.cast(value(at), Type::float64)}; }
+
   std::string emit(const op::BothClasses& both) {
-    const std::string own = values_[both.probability];
-    const std::string rest = (single(both.probability) * -1.0 + 1.0).name;
-    return both.positive == 1 ? join({rest, own}) : join({own, rest});
+    const auto first = static_cast<float>(both.positive);  // the first class's probability at 0
+    return single(both.probability)
+        .apply("Gemm", {table(std::array{1 - 2 * first, 2 * first - 1}, {1, 2}).name,
+                        table(std::array{first, 1 - first}, {2}).name})
+        .name;
   }
 
   std::string emit(const op::Unscale& u) {
@@ -359,20 +384,24 @@ class OnnxWriter {
   std::string emit(const op::ArgMax& most) {
     const std::string scores =
         most.weights.empty()
-            ? values_[most.probabilities]
+            ? value(most.probabilities)
             : widened(most.probabilities).apply("Mul", {graph_.doubles(most.weights)}).name;
     return graph_.node("ArgMax", {scores}, {{"axis", 1}});
   }
 
   std::string emit(const op::Threshold& t) {
-    const char* comparison = t.positive == 1 ? "GreaterOrEqual" : "Less";
-    return graph_.cast(
-        widened(t.probabilities).apply(comparison, {graph_.scalar(t.threshold)}).name, Type::int64);
+    // A float reaches the threshold just when it is above this one.
+    auto below = static_cast<float>(t.threshold);
+    if (below >= t.threshold) below = t.threshold > 0 ? std::nextafter(below, -1.0F) : -1;
+    const char* comparison = t.positive == 1 ? "Greater" : "LessOrEqual";
+    return graph_.cast(single(t.probabilities).apply(comparison, {graph_.scalar(below)}).name,
+                       Type::int64);
   }
 
   std::map<std::string, std::string> metadata() const {
     std::map<std::string, std::string> entries{{"task", std::string(name_of(model_.task()))},
                                                {"targets", Json(model_.targets()).dump()}};
+    if (!matrix_columns_.empty()) entries["numbers"] = Json(matrix_columns_).dump();
     Json labels;
     for (const TargetColumn& entry : model_.data().target.columns) labels.push_back(entry.labels);
     if (model_.task() != Task::regression)
@@ -384,8 +413,11 @@ class OnnxWriter {
   Program program_;
   Names names_;  // of the inputs
   Graph graph_;
-  std::vector<std::string> values_;
-  std::int64_t width_ = 0;  // of the operation being written
+  Export result_;
+  Names matrix_columns_;
+  std::vector<Place> cells_;   // of each input
+  std::vector<Place> places_;  // of each operation that has been written
+  std::int64_t width_ = 0;     // of the operation being written
 };
 
 }  // namespace

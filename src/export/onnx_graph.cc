@@ -47,9 +47,9 @@ void write_attribute(Writer& node, const Attributes::value_type& entry) {
 
 }  // namespace
 
-void Graph::input(const std::string& name, Type type) {
+void Graph::input(const std::string& name, Type type, std::size_t columns) {
   Writer graph(bytes_);
-  write_value_info(graph, kInput, name, type, 0);
+  write_value_info(graph, kInput, name, type, columns);
 }
 
 void Graph::output(const std::string& name, const std::string& value, Type type,

@@ -23,7 +23,7 @@ class Graph {
   explicit Graph(std::string prefix) : prefix_(std::move(prefix)) {}
 
   /// Both are [N], or [N, columns].
-  void input(const std::string& name, Type type);
+  void input(const std::string& name, Type type, std::size_t columns = 0);
   void output(const std::string& name, const std::string& value, Type type,
               std::size_t columns = 0);
 

@@ -11,18 +11,18 @@
 namespace saltus {
 namespace {
 
-struct Candidate {
+struct Examined {
   Features features;
   std::string reason;  // to leave it out; a row number has features too, in case nothing else does
   std::size_t missing = 0;
   std::vector<std::string> doubts;
 };
 
-Candidate examine(const Table& table, std::size_t index, RowSpan rows,
-                  const FeatureSettings& settings, SchemaColumn& seen) {
+Examined examine(const Table& table, std::size_t index, RowSpan rows,
+                 const FeatureSettings& settings, SchemaColumn& seen) {
   const Column& column = table.columns[index];
   const ColumnSample sample(table, column, rows);
-  Candidate result{
+  Examined result{
       {}, why_uninformative(column, sample), sample.missing, doubts_about(column, sample)};
   if (settings.keep_constant && result.reason == "constant") result.reason.clear();
   if (column.kind == Kind::ignored || !result.reason.empty()) return result;
@@ -55,13 +55,13 @@ Candidate examine(const Table& table, std::size_t index, RowSpan rows,
 Encoder fit_encoder(const Table& table, const std::vector<std::size_t>& candidates, RowSpan rows,
                     const FeatureSettings& settings, Schema& schema, Summary& summary,
                     Workers& workers) {
-  std::vector<Candidate> all(table.columns.size());
+  std::vector<Examined> all(table.columns.size());
   workers.for_each(candidates.size(), [&](std::size_t i, std::size_t /*part*/) {
     const std::size_t c = candidates[i];
     all[c] = examine(table, c, rows, settings, schema.columns[c]);
   });
   const bool has_better = std::ranges::any_of(
-      all, [](const Candidate& c) { return !c.features.empty() && c.reason.empty(); });
+      all, [](const Examined& c) { return !c.features.empty() && c.reason.empty(); });
   std::vector<ColumnReport>& ignored = summary.ignored;
   for (std::size_t c = 0; c < all.size(); ++c) {
     auto& [features, reason, missing, doubts] = all[c];
@@ -75,7 +75,8 @@ Encoder fit_encoder(const Table& table, const std::vector<std::size_t>& candidat
     column = {.name = column.name,
               .format = column.format,
               .is_weight = column.is_weight,
-              .unit_of = column.unit_of};
+              .unit_of = column.unit_of,
+              .is_extra = column.is_extra};
     if (!reason.empty()) ignored.push_back({column.name, Kind::ignored, missing, reason});
   }
   Features features;

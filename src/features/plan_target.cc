@@ -88,15 +88,15 @@ Task guess_task(const Table& table, const std::vector<std::size_t>& columns,
   const Column& column = table.columns[columns[0]];
   if (column.kind == Kind::date) return Task::regression;
   if (column.kind == Kind::category || loss == Loss::cross_entropy) return Task::multiclass;
-  constexpr std::size_t kMostCodes = 20;
-  const std::set<double> values = distinct_numbers(column, kMostCodes);
+  constexpr std::size_t kMostClassCodes = 20;
+  const std::set<double> values = distinct_numbers(column, kMostClassCodes);
   const bool all_whole =
       std::all_of(values.begin(), values.end(), [](double v) { return v == std::floor(v); });
   const bool repeats = values.size() * 3 <= table.rows || is_flag(column);
   // Ranges and the like, such as "11-20", are the names of classes.
   const bool are_names = std::ranges::any_of(
       column.spellings, [](const auto& entry) { return !parse_any_number(entry.second); });
-  const bool are_codes = repeats && values.size() <= kMostCodes &&
+  const bool are_codes = repeats && values.size() <= kMostClassCodes &&
                          (are_names || (all_whole && !are_counts(column, values)));
   return are_codes && (values.size() > 1 || is_flag(column)) ? Task::multiclass : Task::regression;
 }

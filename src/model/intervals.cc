@@ -41,8 +41,10 @@ std::vector<Pair> interval_factors(const ModelData& model, double level) {
     misuse("intervals are for a regression, and this model is {}. Use its probabilities.",
            name_of(model.target.task));
   if (!model.intervals) {
-    misuse("this model has no intervals. Train it anew with {}, on enough rows to hold some out.",
-           option("recipe", "fast, standard or best"));
+    misuse(
+        "this model has no intervals. They come with {}, on enough rows to hold some out, and are "
+        "lost in distilling or further training.",
+        option("recipe", "fast, standard or best"));
   }
   std::vector<Pair> factors;
   for (const IntervalTarget& target : model.intervals->targets)

@@ -103,7 +103,7 @@ Names Model::features() const {
 
 Names Model::columns() const {
   return names_where(data_->schema, [](const SchemaColumn& c) {
-    return !c.is_target && !c.is_weight && !c.unit_of;
+    return !c.is_target && !c.is_weight && !c.unit_of && !c.is_extra;
   });
 }
 

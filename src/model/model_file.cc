@@ -14,7 +14,7 @@ namespace saltus {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SchemaColumn, name, kind, format, is_target,
                                                 is_weight, low, high, typical, categories, variants,
                                                 unit, has_units, unit_of, is_text, direction,
-                                                is_exposure)
+                                                is_extra, is_exposure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(IntervalTarget, centre, gain, low, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Weighting, classes, scale)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TargetColumn, column, labels, centre, scale,

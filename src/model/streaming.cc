@@ -78,6 +78,20 @@ std::vector<std::string> Model::predict_rows(Source& input,
   return warnings.texts(model.schema);
 }
 
+Predictions Model::predict(Source& input, const PredictOptions& options) const {
+  Predictions all = blank_predictions(data_->target, 0);
+  const auto add = [&all](const PredictedRows& rows) {
+    all.rows += rows.predictions.rows;
+    for (const auto part :
+         {&Predictions::values, &Predictions::probabilities, &Predictions::intervals})
+      append(all.*part, rows.predictions.*part);
+  };
+  PredictOptions plain = options;
+  plain.explained.reset();
+  all.warnings = predict_rows(input, add, plain, false);
+  return all;
+}
+
 Scores Model::evaluate(const Table& table, const PredictOptions& options) const {
   Evaluation evaluation(*data_, options);
   std::vector<std::string> groups;

@@ -1,5 +1,6 @@
 // The plan behind `compare`. Activations get the same splits and seeds, and each at its best rate.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

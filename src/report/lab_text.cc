@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +11,7 @@
 namespace saltus {
 namespace {
 
-constexpr std::size_t kMostListed = 30;
+constexpr std::size_t kMostColumnsListed = 30;
 
 std::string percent(std::optional<double> share) {
   return share ? fmt::format("{:.0f}%", 100 * *share) : "-";
@@ -110,7 +111,7 @@ std::string to_text(const Inspection& inspection) {
   if (inspection.scores) {
     std::vector<Row> rows{{"column", "skill lost when shuffled"}};
     for (const ColumnEffect& column : inspection.importance) {
-      if (rows.size() <= kMostListed)
+      if (rows.size() <= kMostColumnsListed)
         rows.push_back({column.name, fmt::format("{:.4f}", column.effect)});
     }
     text += fmt::format(
@@ -132,7 +133,7 @@ std::string to_text(const Explanation& explanation) {
                    [](auto& a, auto& b) { return std::abs(a.effect) > std::abs(b.effect); });
   std::vector<Row> rows{{"column", "value", "moved " + explanation.output_name + " by"}};
   for (const Explanation::Cell& cell : cells) {
-    if (rows.size() <= kMostListed)
+    if (rows.size() <= kMostColumnsListed)
       rows.push_back({cell.column, cell.value.empty() ? "(missing)" : cell.value,
                       (cell.effect > 0 ? "+" : "") + figure(cell.effect)});
   }
@@ -141,7 +142,7 @@ std::string to_text(const Explanation& explanation) {
   rows = {{"input", "scaled"}};
   for (std::size_t i = 0; i < explanation.inputs.size(); ++i)
     rows.push_back({explanation.inputs[i], figure(explanation.scaled[i])});
-  if (rows.size() <= 2 * kMostListed) text += '\n' + aligned(rows, "lr");
+  if (rows.size() <= 2 * kMostColumnsListed) text += '\n' + aligned(rows, "lr");
   for (std::size_t l = 0; l < explanation.layers.size(); ++l) {
     const Explanation::Step& step = explanation.layers[l];
     rows = {{l + 1 == explanation.layers.size() ? "output" : fmt::format("layer {}", l + 1),

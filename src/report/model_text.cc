@@ -1,6 +1,7 @@
 #include "report/model_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 #include "model/model_data.h"

@@ -1,7 +1,5 @@
 #include "source/text_source.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdint>
 
@@ -11,20 +9,15 @@ namespace saltus {
 
 TextSource::TextSource(const std::filesystem::path& path, const std::string& encoding,
                        const std::string& name)
-    : name_(printable(name.empty() ? display_name(path) : name)), encoding_(encoding) {
-  file_.reset(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"));
-  if (!file_) fail_on_file("read", name_);
+    : name_(printable(name.empty() ? display_name(path) : name)),
+      encoding_(encoding),
+      file_(open_input(path, name_)) {
   refill();
   if (input_.starts_with("\x1f\x8b")) {
     if (inflateInit2(&stream_, 16 + MAX_WBITS) != Z_OK) throw std::bad_alloc();
     inflater_.reset(&stream_);
   }
-  if (encoding.empty()) return;
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    misuse("{} is not known. `iconv --list` gives the names.", option("encoding", quote(encoding)));
-  }
-  converter_.reset(converter);
+  if (!encoding.empty()) decoder_.emplace(encoding);
 }
 
 // False at the end of the file.
@@ -72,25 +65,16 @@ bool TextSource::read_bytes(std::string& bytes) {
 }
 
 bool TextSource::read(std::string& text) {
-  if (!converter_) return read_bytes(text);
+  if (!decoder_) return read_bytes(text);
   const bool more = read_bytes(undecoded_);
-  std::string decoded(4 * undecoded_.size() + 16, '\0');
-  char* in = undecoded_.data();
-  char* out = decoded.data();
-  std::size_t in_left = undecoded_.size();
-  std::size_t out_left = decoded.size();
-  const bool stopped = iconv(converter_.get(), &in, &in_left, &out, &out_left) == SIZE_MAX;
-  const bool invalid = stopped && (errno == EILSEQ || !more);
-  if (!more)
-    iconv(converter_.get(), nullptr, nullptr, &out, &out_left);  // it may hold one more character
-  decoded_lines_ += std::count(decoded.data(), out, '\n');
-  if (invalid) {
+  const std::size_t had = text.size();
+  const bool is_valid = decoder_->decode(undecoded_, !more, text);
+  decoded_lines_ += std::ranges::count(std::string_view(text).substr(had), '\n');
+  if (!is_valid) {
     fail("{}:{}: the text is not {}. Name the right one with {}.", name_, decoded_lines_ + 1,
          printable(encoding_), option("encoding"));
   }
-  text.append(decoded.data(), out);
-  undecoded_.erase(0, undecoded_.size() - in_left);
-  return more || out != decoded.data();
+  return more || text.size() > had;
 }
 
 }  // namespace saltus

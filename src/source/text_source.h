@@ -1,7 +1,6 @@
 // A file's text, in pieces: unzipped, and turned into UTF-8 if another encoding is named.
 #pragma once
 
-#include <iconv.h>
 #include <zlib.h>
 
 #include <cstdio>
@@ -9,6 +8,11 @@
 #include <memory>
 #include <string>
 #include <type_traits>
+
+#include <optional>
+
+#include "base/decoder.h"
+#include "base/files.h"
 
 namespace saltus {
 
@@ -35,12 +39,11 @@ class TextSource {
 
   std::string name_;
   std::string encoding_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, &std::fclose};
+  InputFile file_;
   std::string input_;  // the last piece of the file; stream_ points to what is left of it
   z_stream stream_{};
   std::unique_ptr<z_stream, int (*)(z_stream*)> inflater_{nullptr, &inflateEnd};  // if it is gzip
-  std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> converter_{nullptr,
-                                                                               &iconv_close};
+  std::optional<Decoder> decoder_;
   std::string undecoded_;
   std::size_t decoded_lines_ = 0;
 };

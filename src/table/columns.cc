@@ -108,7 +108,8 @@ Column take_rows(const Column& column, RowSpan rows) {
   Column part{
       column.name,   column.kind,    {}, {}, column.categories, column.spellings, column.format,
       column.reason, column.declared};
-  std::tie(part.unit, part.variants) = std::tie(column.unit, column.variants);
+  std::tie(part.unit, part.variants, part.is_extra) =
+      std::tie(column.unit, column.variants, column.is_extra);
   if (!column.codes.empty()) part.codes = take_rows(column.codes, 1, rows);
   if (column.kind == Kind::number || column.kind == Kind::date) {
     part.numbers = column.numbers.floats() != nullptr ? gathered<float>(column.numbers, rows)

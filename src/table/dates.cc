@@ -1,34 +1,22 @@
 #include "table/dates.h"
 
-#include <fmt/chrono.h>
-
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <clocale>
 #include <cmath>
 #include <cstring>
-#include <ctime>
 #include <set>
 
 #include "base/clock.h"
+#include "base/date_scan.h"
 #include "base/fail.h"
 #include "table/cells.h"
 
 namespace saltus {
 namespace {
 
-// Returns what follows the match, or null. Month names are English whatever the host's locale.
-const char* scan(const char* text, const char* format, std::tm& fields) {
-  static const locale_t kPlainLocale = newlocale(LC_ALL_MASK, "C", nullptr);
-  const locale_t host = uselocale(kPlainLocale);
-  const char* rest = strptime(text, format, &fields);
-  uselocale(host);
-  return rest;
-}
-
-double clock_seconds(const std::tm& t) {
-  return static_cast<double>(t.tm_hour * 3600 + t.tm_min * 60 + t.tm_sec - t.tm_gmtoff);
+double clock_seconds(const DateFields& t) {
+  return t.hour * 3600 + t.minute * 60 + t.second - t.zone;
 }
 
 constexpr const char* kCompactDate = "%Y%m%d";
@@ -46,8 +34,8 @@ int year_of(double seconds) {
 std::optional<double> parse_time(const char* text, bool follows_date) {
   for (const char* format :
        {"%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%H.%M.%S", "%H%M%S"}) {
-    std::tm fields{};
-    const char* rest = scan(text, format, fields);
+    DateFields fields;
+    const char* rest = scan_date(text, format, fields);
     if (rest == nullptr || rest - text < (format[2] == '.' ? 8 : 4)) continue;
     if (format[2] == '%' && !(follows_date && leading_digits(text) == 6)) continue;
     if (!follows_date && rest - text < 7 && rest[std::strspn(rest, " ")] == '-') continue;
@@ -57,14 +45,14 @@ std::optional<double> parse_time(const char* text, bool follows_date) {
       if (parse_bare_number({rest, size}, *rest, fraction)) rest += size;
     }
     for (const char* zone : {"", " UTC", " GMT", " %z"}) {
-      const char* end = scan(rest, zone, fields);
+      const char* end = scan_date(rest, zone, fields);
       if (end != nullptr && *end == '\0') return clock_seconds(fields) + fraction;
     }
   }
   return std::nullopt;
 }
 
-// strptime takes "2" for a two-digit year, so "3-5-2" would be a date, and the version "1.2.13"
+// scan_date takes "2" for a two-digit year, so "3-5-2" would be a date, and the version "1.2.13"
 // too.
 bool has_full_fields(std::string_view date, const std::string& format) {
   if (format == kCompactDate) return date.size() == 8 && date > "1900" && date < "2101";
@@ -77,17 +65,13 @@ bool has_full_fields(std::string_view date, const std::string& format) {
 std::optional<double> parse_exactly(const std::string& text, const std::string& format,
                                     int first_year = 0) {
   if (format == kTimeOfDay) return parse_time(text.c_str(), false);
-  std::tm fields{};
-  fields.tm_year = 70;
-  fields.tm_mday = 1;
-  const char* rest = scan(text.c_str(), format.c_str(), fields);
+  DateFields fields;
+  const char* rest = scan_date(text.c_str(), format, fields);
   if (rest == nullptr || !has_full_fields({text.c_str(), rest}, format)) return std::nullopt;
-  if (first_year > 0)
-    fields.tm_year = first_year - 1900 + (fields.tm_year + 3000 - first_year) % 100;
-
-  // strptime also takes "25" for the year 25, and 31 February.
+  if (first_year > 0) fields.year = first_year + (fields.year + 1100 - first_year) % 100;
+  // scan_date also takes "25" for the year 25, and 31 February.
   using namespace std::chrono;
-  const year_month_day date = year(fields.tm_year + 1900) / (fields.tm_mon + 1) / fields.tm_mday;
+  const year_month_day date = year(fields.year) / fields.month / fields.day;
   if (date.year() < year(1000) || !date.ok()) return std::nullopt;
   const double midnight = 86400.0 * static_cast<double>(sys_days(date).time_since_epoch().count());
   if (*rest == '\0') return midnight + clock_seconds(fields);
@@ -155,9 +139,17 @@ bool is_any_date(const std::string& text) {
 }
 
 std::string date_text(double seconds) {
-  const auto whole = static_cast<std::time_t>(std::clamp(std::floor(seconds), -6e10, 2e11));
-  const std::string text = fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::gmtime(whole));
-  return whole % 86400 == 0 ? text.substr(0, text.find(' ')) : text;
+  using namespace std::chrono;
+  const sys_seconds time(std::chrono::seconds(
+      static_cast<std::int64_t>(std::clamp(std::floor(seconds), -6e10, 2e11))));
+  const year_month_day date(floor<days>(time));
+  const hh_mm_ss clock(time - sys_days(date));
+  const std::string day =
+      fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
+                  static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+  return time == sys_days(date) ? day
+                                : fmt::format("{} {:02}:{:02}:{:02}", day, clock.hours().count(),
+                                              clock.minutes().count(), clock.seconds().count());
 }
 
 }  // namespace saltus

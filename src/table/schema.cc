@@ -27,7 +27,8 @@ Schema schema_of(const Table& table) {
                               .kind = column.kind,
                               .format = column.format,
                               .unit = column.unit,
-                              .has_units = column.kind == Kind::number && !column.codes.empty()});
+                              .has_units = column.kind == Kind::number && !column.codes.empty(),
+                              .is_extra = column.is_extra});
   }
   return schema;
 }
@@ -47,7 +48,8 @@ std::vector<std::optional<std::size_t>> locate(const Schema& schema,
     positions.assign(columns.size(), std::nullopt);
     next = 0;
     for (std::size_t c = 0; c < columns.size(); ++c) {
-      const bool is_omitted = columns[c].unit_of || (omitted > 0 && columns[c].is_target) ||
+      const bool is_omitted = columns[c].unit_of || columns[c].is_extra ||
+                              (omitted > 0 && columns[c].is_target) ||
                               (omitted > 1 && columns[c].is_weight);
       if (!is_omitted) positions[c] = next++;
     }

@@ -28,6 +28,7 @@ struct SchemaColumn {
   std::optional<std::size_t> unit_of{};  // it is in no file, but holds the units of that column
 
   int direction = 0;         // 1 if the prediction never falls as it rises, -1 if it never rises
+  bool is_extra = false;     // as in Column
   bool is_exposure = false;  // the prediction is proportional to it, and no network sees it
 
   bool is_input() const { return kind != Kind::ignored && !is_target; }

@@ -81,7 +81,7 @@ void Checkpoint::read_index() {
 
 std::string Checkpoint::read(std::uint64_t offset, std::uint64_t length) const {
   std::string bytes(length, '\0');
-  std::ifstream file(source_, std::ios::binary);
+  std::ifstream file(std::filesystem::path(source_), std::ios::binary);
   if (!file.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes)))
     fail_on_file("read", source_);
   return bytes;
@@ -106,7 +106,7 @@ void Checkpoint::write(const FitState& state) {
     return std::string(reinterpret_cast<const char*>(&record), sizeof record) + bytes;
   };
   if (size_ > 0 && !index_.contains(state.id)) {
-    std::ofstream file(path_, std::ios::binary | std::ios::app);
+    std::ofstream file(std::filesystem::path(path_), std::ios::binary | std::ios::app);
     if (!(file << record_of(state.id, to_bytes(state)) << std::flush)) fail_on_file("write", path_);
   } else {
     OutputFile file(path_);

@@ -8,7 +8,7 @@
 namespace saltus {
 
 /// Independent streams of random numbers, all from the seed.
-enum class Stream : std::uint64_t { split, members, cross_validation, trials, pages };
+enum class Stream : std::uint64_t { split, members, cross_validation, trials, pages, synthetic };
 
 inline Random random_for(const Settings& settings, Stream stream) {
   return Random(settings.seed).fork(static_cast<std::uint64_t>(stream));

@@ -10,7 +10,7 @@
 namespace saltus {
 namespace {
 
-constexpr std::string_view kFormat = "saltus rows";
+constexpr std::string_view kRowsFormat = "saltus rows";
 // A row's part in a fold.
 constexpr float kTrains = 1;
 constexpr float kValidates = 2;
@@ -46,7 +46,7 @@ class Runner::Remote final : public FitQueue {
       tensors.push_back(flat(fmt::format("fold{}", fold.member), parts[fold.member]));
       layout["views"][fold.member] = fold.view;
     }
-    return write_container(kFormat, layout.dump(), tensors);
+    return write_container(kRowsFormat, layout.dump(), tensors);
   }
 
   std::optional<std::string> next() override {
@@ -90,7 +90,7 @@ void Runner::dispatch(const Queue& queue) {
 }
 
 std::string run_fit(std::string_view rows, std::string_view bytes) {
-  const Container file(rows, kFormat, "the rows sent to a worker");
+  const Container file(rows, kRowsFormat, "the rows sent to a worker");
   const Json layout = Json::parse(file.content());
   const Dataset data{
       layout.at("rows"),    {},

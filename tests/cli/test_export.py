@@ -81,16 +81,20 @@ def train(cli, task, *words, recipe="plain"):
     )
 
 
-def by_onnx(cli, columns):
-    cli.run("export", "m.saltus", "-o", "m.onnx")
+def by_onnx(cli, columns, *words):
+    cli.run("export", "m.saltus", "-o", "m.onnx", *words)
     onnx.checker.check_model("m.onnx", full_check=True)
     session = onnxruntime.InferenceSession("m.onnx")
+    metadata = session.get_modelmeta().custom_metadata_map
+    if "numbers" in metadata:
+        numbers = [columns[name] for name in json.loads(metadata["numbers"])]
+        columns = columns | {"numbers": np.column_stack(numbers)}
     outputs = session.run(None, {given.name: columns[given.name] for given in session.get_inputs()})
-    return np.column_stack(outputs), session.get_modelmeta().custom_metadata_map
+    return np.column_stack(outputs), metadata
 
 
-def by_c(cli, columns, targets, classes):
-    cli.run("export", "m.saltus", "-o", "m.h")
+def by_c(cli, columns, targets, classes, *words):
+    cli.run("export", "m.saltus", "-o", "m.h", *words)
     lines = ['#include <stdio.h>\n#include "m.h"\nint main(void) {\nm_input in; m_output out;']
     for row in range(len(columns["x"])):
         for name, cells in columns.items():
@@ -101,6 +105,9 @@ def by_c(cli, columns, targets, classes):
             )
             lines.append(f"in.{name} = {text};")
         results = [f"prediction[{t}]" for t in range(targets)] if targets > 1 else ["prediction"]
+        results += [
+            r.replace("prediction", s) for s in ["lower", "upper"] if words for r in results
+        ]
         results += [f"probabilities[{c}]" for c in range(classes)]
         lines += [
             "m_predict(&in, &out);",
@@ -135,6 +142,32 @@ def test_every_interface_agrees_on_a_random_table_with_messy_spellings(cli, writ
     assert_exports_agree(cli, columns)
 
 
+@pytest.mark.parametrize(
+    ("task", "words"),
+    [("regression", "--monotone x=+,when=-"), ("two targets", ""), ("poisson", "--exposure stamp")],
+)
+def test_exports_carry_intervals(cli, new, write, task, words):
+    new["stamp"][4] = 0
+    write("new.csv", **as_cells(new))
+    train(cli, task, *words.split(), recipe="fast")
+    rows = pd.DataFrame(cli.predict("new.csv", "--interval", 0.8)).astype(float)
+    wanted = np.column_stack([rows.filter(like=name) for name in ["prediction", "lower", "upper"]])
+    level = ["--interval", 0.8]
+    for got in [by_onnx(cli, new, *level)[0], by_c(cli, new, rows.shape[1] // 3, 0, *level)]:
+        np.testing.assert_allclose(got, wanted, rtol=1e-4, atol=1e-4)
+    subprocess.run("cc -DSALTUS_SELF_TEST -x c m.h -lm && ./a.out", shell=True, check=True)
+
+
+def test_the_onnx_graph_does_not_grow_with_the_columns(cli, write, rng):
+    sizes = []
+    for count in [4, 40]:
+        columns = {f"x{i}": rng.normal(size=300) for i in range(count)}
+        cli.train(write(**columns, y=columns["x0"]), "--epochs", 1, "--no-derive", recipe="fast")
+        cli.run("export", "m.saltus", "-o", "m.onnx")
+        sizes.append(len(onnx.load("m.onnx").graph.node))
+    assert sizes[0] == sizes[1]
+
+
 def assert_exports_agree(cli, columns):
     rows = cli.predict("new.csv")
     names = [name for name in rows[0] if name.startswith("prediction")]
@@ -144,7 +177,12 @@ def assert_exports_agree(cli, columns):
         for name, own in zip(names, labels if len(names) > 1 else [labels], strict=True):
             rows = [{**row, name: own.index(row[name])} for row in rows]
     wanted = np.array([list(row.values()) for row in rows], float)
-    for got in [from_onnx, by_c(cli, columns, len(names), wanted.shape[1] - len(names))]:
+    from_matrix = by_onnx(cli, columns, "--inputs", "matrix")[0]
+    for got in [
+        from_onnx,
+        from_matrix,
+        by_c(cli, columns, len(names), wanted.shape[1] - len(names)),
+    ]:
         np.testing.assert_allclose(got, wanted, rtol=1e-4, atol=1e-5)
 
 

@@ -1,5 +1,8 @@
+#ifdef __linux__
 #include <sched.h>
 #include <sys/wait.h>
+#include <unistd.h>
+#endif
 
 #include <clocale>
 #include <locale>
@@ -180,6 +183,7 @@ TEST(Host, AGermanLocaleChangesNoByte) {
   std::locale::global(host);
 }
 
+#ifdef __linux__
 TEST(Host, AForkedChildCanTrainAndPredict) {
   const Table table = sample_table(3000);
   const Model model = train(table, quick("label"));
@@ -218,6 +222,8 @@ TEST(Host, AffinityAndQuotasLimitTheThreads) {
   root.file("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
   EXPECT_EQ(core_quota(root.path("")), 1);
 }
+
+#endif
 
 TEST(Threads, EightShareOneModel) {
   const Table table = sample_table(3000);

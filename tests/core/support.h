@@ -2,10 +2,10 @@
 #pragma once
 
 #include <gmock/gmock.h>
-#include <unistd.h>
 
 #include <cmath>
 #include <filesystem>
+#include <random>
 #include <string>
 
 #include "base/files.h"
@@ -17,8 +17,9 @@ namespace saltus {
 /// A folder that is removed at the end.
 class Scratch {
  public:
-  Scratch() : folder_(testing::TempDir() + "saltus-XXXXXX") {
-    EXPECT_NE(mkdtemp(folder_.data()), nullptr);
+  // The name is not ASCII, which on Windows takes other calls.
+  Scratch() : folder_(testing::TempDir() + "saltus-é東-" + std::to_string(std::random_device()())) {
+    EXPECT_TRUE(std::filesystem::create_directory(folder_));
   }
   ~Scratch() { std::filesystem::remove_all(folder_); }
   Scratch(const Scratch&) = delete;

@@ -21,13 +21,14 @@ def blocks(page, language):
         "docs/lab.md",
         "docs/deployment.md",
         "docs/guide.md",
+        "docs/decisions.md",
         pytest.param("docs/large-jobs.md", marks=pytest.mark.slow),
     ],
 )
 def test_examples_run(cli, page):
     Path("examples").symlink_to(cli.examples)
     for block in blocks(page, "sh"):
-        if block.startswith(("saltus ", "cc ", "for ")):
+        if block.startswith(("saltus ", "cc ", "for ", "python3 ")):
             subprocess.run(["sh", "-ec", block], check=True)
     names = {}
     for block in blocks(page, "python"):

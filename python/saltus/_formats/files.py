@@ -19,7 +19,8 @@ class ScratchFile(File):
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self.size = 0
-        super().__init__(f"/dev/fd/{self._file.fileno()}")
+        name = self._file.name  # a path on Windows, and elsewhere the descriptor
+        super().__init__(name if isinstance(name, str) else f"/dev/fd/{name}")
 
     def __del__(self) -> None:
         self._file.close()
