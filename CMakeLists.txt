@@ -77,6 +77,13 @@ elseif(SALTUS_SANITIZE)
   set_source_files_properties(src/cpu/kernels.cc PROPERTIES COMPILE_OPTIONS "-Og;-g0")
 endif()
 
+if(EMSCRIPTEN OR SALTUS_DEVELOP)
+  add_subdirectory(playground)
+endif()
+if(EMSCRIPTEN)
+  return()
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 list(FILTER cli_sources EXCLUDE REGEX "/cli/main.cc$")
 add_library(saltus_commands OBJECT ${cli_sources})

@@ -85,6 +85,7 @@ class Parser {
     add_inspect();
     add_explain();
     add_activations();
+    add_playground();
     add_distill();
     add_export();
     add_import();
@@ -276,6 +277,8 @@ class Parser {
     const Flags flags(app, "Options");
     take_model(app);
     flags("row", args_.row, "The data row, counted from 1 (default: 1)");
+    flags("backward", args_.backward,
+          "Also work through the errors, gradients and weight changes of one step");
     take_rows_output(app, "Write each column's share of every row's prediction");
     flags("target", args_.training.target, "Which of several targets (default: the first)");
     take_json(app);
@@ -293,6 +296,13 @@ class Parser {
     Flags(app, "Options")("leaky_slope", args_.training.leaky_slope,
                           "The slope of leaky_relu below zero");
     take_report(app);
+  }
+
+  void add_playground() {
+    CLI::App& app = add_command("playground", "Write a page that trains networks live in a browser",
+                                run_playground, "playground -o playground.html");
+    app.add_option("-o,--output", args_.output, "The page (default: playground.html)")
+        ->type_name("FILE.html");
   }
 
   void add_distill() {

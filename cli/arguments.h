@@ -23,6 +23,7 @@ struct Arguments {
   std::vector<double> points;
   std::optional<int> row;
   int folds = 5;
+  bool backward = false;
   bool json = false;
   bool force = false;
   bool quiet = false;

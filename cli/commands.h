@@ -19,5 +19,6 @@ void run_compare(Arguments& arguments);
 void run_inspect(Arguments& arguments);
 void run_explain(Arguments& arguments);
 void run_activations(Arguments& arguments);
+void run_playground(Arguments& arguments);
 
 }  // namespace saltus::cli

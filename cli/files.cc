@@ -12,6 +12,7 @@ bool has_typed_output(const Arguments& arguments) {
 
 std::string other_format(const Arguments& arguments) {
   if (arguments.command == run_import) return "";
+  if (arguments.command == run_playground) return "the playground";
   for (const std::string& path : {arguments.file, arguments.validation_file}) {
     const Format format = format_of(path);
     if (format == Format::zip) return "zip archives, or xlsx and ods workbooks";

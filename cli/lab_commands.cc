@@ -53,8 +53,8 @@ void run_inspect(Arguments& arguments) {
 
 void run_explain(Arguments& arguments) {
   if (arguments.row.value_or(1) < 1) misuse("--row counts the data rows from 1.");
-  if (arguments.row && !arguments.output.empty())
-    misuse("-o writes every row's reasons, so it takes no --row.");
+  if ((arguments.row || arguments.backward) && !arguments.output.empty())
+    misuse("-o writes every row's reasons, so it takes no --row or --backward.");
   if (!arguments.predicting.keep.empty() && arguments.output.empty()) misuse("--keep needs -o.");
   const Model model = load_model(arguments);
   const Names& targets = arguments.training.target;
@@ -64,10 +64,19 @@ void run_explain(Arguments& arguments) {
     arguments.predicting.explained = target;
     return write_rows(arguments, model);
   }
-  const Explanation explanation =
-      explain(model, model.read(*open_table(arguments)), arguments.row.value_or(1) - 1, target,
-              arguments.predicting);
+  const Table table = model.read(*open_table(arguments));
+  const std::size_t row = arguments.row.value_or(1) - 1;
+  Explanation explanation = explain(model, table, row, target, arguments.predicting);
+  if (arguments.backward) explanation.backward = backpropagate(model, table, row);
   print(arguments.json ? json_of(explanation) : to_text(explanation));
+}
+
+void run_playground(Arguments& arguments) {
+  const std::string path = arguments.output.empty() ? "playground.html" : arguments.output;
+  check_outputs(arguments, {{path, Content::playground}});
+  write_file(path, arguments.formats->playground());
+  if (path != "-")
+    print(fmt::format("Wrote {}. Open it in a browser; it needs no network.\n", printable(path)));
 }
 
 void run_activations(Arguments& arguments) {

@@ -33,6 +33,8 @@ Signature signature_of(Content content) {
       return {"a history", " .csv .txt ", "epoch,loss,"};
     case Content::report:
       return {"a report", " .html .htm ", "<title>Saltus</title>"};
+    case Content::playground:
+      return {"the playground", " .html .htm ", "<title>Saltus playground</title>"};
     case Content::exported:
       return {"an export", " .onnx .h .json ", {"\x06saltus", "A Saltus model", R"("task":)"}};
     case Content::checkpoint:

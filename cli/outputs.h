@@ -8,7 +8,16 @@
 
 namespace saltus::cli {
 
-enum class Content { model, predictions, contributions, history, report, exported, checkpoint };
+enum class Content {
+  model,
+  predictions,
+  contributions,
+  history,
+  report,
+  playground,
+  exported,
+  checkpoint
+};
 
 struct Output {
   std::string path;  // empty if it is not wanted

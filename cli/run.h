@@ -17,6 +17,8 @@ struct Formats {
                                       const std::filesystem::path& output,
                                       const std::string& ending, const PredictOptions& options,
                                       const ReadOptions& reading);
+  /// The page that the package carries.
+  std::string (*playground)();
 };
 
 /// Returns the exit status. Without `formats`, a command that needs them is handed to the Python

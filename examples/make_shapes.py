@@ -1,4 +1,4 @@
-"""Writes xor.csv and rings.csv: synthetic points in the plane, for docs/guide.md."""
+"""Writes xor.csv, rings.csv and spiral.csv: synthetic points in the plane."""
 
 import math
 import random
@@ -18,3 +18,10 @@ if __name__ == "__main__":
     )
     Path(__file__).with_name("xor.csv").write_text(f"{NOTE}a,b,y\n{xor}")
     Path(__file__).with_name("rings.csv").write_text(f"{NOTE}a,b,ring\n{rings}")
+    spiral = ""
+    for point in range(1000):
+        arm, radius = point % 2, draw.uniform(0.05, 1)
+        angle = 3.2 * math.pi * radius + math.pi * arm
+        a, b = (radius * turn(angle) + draw.gauss(0, 0.025) for turn in (math.cos, math.sin))
+        spiral += f"{a:.3f},{b:.3f},{['first', 'second'][arm]}\n"
+    Path(__file__).with_name("spiral.csv").write_text(f"{NOTE}a,b,arm\n{spiral}")

@@ -2,12 +2,12 @@
 # The portable wheel. It is compiled against glibc 2.28, and every other library is linked into it.
 
 dev_wheel() {
-  need_compiler
+  dev_playground # which the wheel and the sdist carry
   need_sources
   need_conda wheel python=3.11 pip gxx_linux-64=14 sysroot_linux-64=2.28
   local tools=$PWD/build-tools/wheel/bin settings=(-Cwheel.py-api=cp311 -Cbuild-dir="$PWD/build-portable") flag
-  "$tools/python" -m pip install -q --root-user-action ignore -c requirements-dev.txt \
-    auditwheel build nanobind patchelf scikit_build_core
+  "$tools/python" -m pip install -q --root-user-action ignore \
+    -r <(grep -E '^(auditwheel|build|nanobind|patchelf|scikit_build_core)==' requirements-dev.txt)
   for flag in "${from_source[@]}" -DSALTUS_CUDA=OFF -DCMAKE_CXX_COMPILER_LAUNCHER=ccache; do
     settings+=("-Ccmake.define.${flag#-D}")
   done

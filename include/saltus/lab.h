@@ -74,6 +74,27 @@ Inspection inspect(const Model& model);
 /// Without a target in the table, there are no scores and no measures of the layers.
 Inspection inspect(const Model& model, const Table& table, const PredictOptions& options = {});
 
+/// One step of plain gradient descent on one row, at the model's learning rate.
+struct BackwardPass {
+  struct Layer {
+    Activation activation = Activation::identity;
+    std::vector<double> inputs{}, sums{}, outputs{};
+    std::vector<double> derivatives{};  ///< Of each output by its sum.
+    std::vector<double> errors{};       ///< The derivative of the loss by each sum.
+    LayerWeights weights{}, gradients{}, changes{};
+  };
+
+  Loss kind = Loss::squared;
+  bool is_smoothed = false;       ///< Whether the loss smooths the labels.
+  std::vector<double> targets{};  ///< For each output, scaled as it is.
+  double loss = 0;
+  double learning_rate = 0;
+  std::vector<Layer> layers{};
+};
+
+/// For one network without embeddings, and a row that has its target. `row` counts from 0.
+BackwardPass backpropagate(const Model& model, const Table& table, std::size_t row);
+
 struct Explanation {
   struct Cell {
     std::string column{};
@@ -94,7 +115,8 @@ struct Explanation {
   double output = 0;
   double typical = 0;  ///< The output for a row of training averages.
   std::optional<double> threshold{};
-  std::string decision{};  ///< The label; empty for a regression.
+  std::string decision{};                  ///< The label; empty for a regression.
+  std::optional<BackwardPass> backward{};  ///< The caller may add it, for the reports to show.
 };
 
 /// `row` counts from 0, and `target` chooses among several.

@@ -46,11 +46,17 @@ std::vector<std::string> predict(const Model& model, const fs::path& input, cons
   return warnings;
 }
 
+std::string playground() {
+  return in_python([] {
+    return nb::cast<std::string>(nb::module_::import_("saltus._playground").attr("page")());
+  });
+}
+
 int run_command(const std::vector<nb::bytes>& given) {
   std::vector<std::string> words;
   words.reserve(given.size());
   for (const nb::bytes& word : given) words.emplace_back(word.c_str());
-  static constexpr cli::Formats kFormats{open, predict};
+  static constexpr cli::Formats kFormats{open, predict, playground};
   return without_gil([&] { return cli::run(words, &kFormats); });
 }
 

@@ -37,9 +37,13 @@ void bind_lab(nb::module_& module) {
     return nb::make_tuple(json_of(scores), to_text(scores), to_html(model, scores));
   });
   module.def("explain", [](const Model& model, const Table& table, std::size_t row,
-                           std::size_t target, const nb::dict& run) {
+                           std::size_t target, bool backward, const nb::dict& run) {
     const PredictOptions options = predict_options(run);
-    return views_of([&] { return explain(model, table, row, target, options); });
+    return views_of([&] {
+      Explanation result = explain(model, table, row, target, options);
+      if (backward) result.backward = backpropagate(model, table, row);
+      return result;
+    });
   });
   module.def("compare", [](const Table& table, const nb::dict& values, int seeds, int sample) {
     const TrainOptions options = train_options(values);

@@ -207,19 +207,14 @@ class Estimator(BaseEstimator):
 
     def inspect(self, X: Any = None, y: Any = None) -> Report:
         """The model's layers; with X, also drift and effects; with y, also its health and scores."""
-        table = None
-        if X is not None:
-            check_aligned(X, y=y)
-            table = self._table(X)
-            if y is not None:
-                self._add_targets(table, self._model.targets, self._check_target(y))
+        table = None if X is None else self._table_with(X, y)
         return Report(*_core.inspect(self._current(), table, self._run_options()))
 
-    def explain(self, X: Any, row: int = 0, target: int = 0) -> Report:
-        """One row's prediction, worked through. `row` counts from 0."""
-        table = self._table(X)
-        row = range(table.rows)[row]
-        return Report(*_core.explain(self._current(), table, row, target, self._run_options()))
+    def explain(self, X: Any, row: int = 0, target: int = 0, *, y: Any = None) -> Report:
+        """One row's prediction, worked through; with y, its backward pass too. Rows count from 0."""
+        table = self._table_with(X, y)
+        row, run = range(table.rows)[row], self._run_options()
+        return Report(*_core.explain(self._current(), table, row, target, y is not None, run))
 
     def __getstate__(self) -> dict[str, Any]:
         derived = ("_few", "_labels", "_order")
@@ -372,6 +367,14 @@ class Estimator(BaseEstimator):
         model = self._model
         table = self._match(to_table(X, {}, None if whole else model), model.inputs, model.named)
         table.drop(model.targets)
+        return table
+
+    def _table_with(self, X: Any, y: Any) -> _core.Table:
+        """With the targets too, unless y is None."""
+        check_aligned(X, y=y)
+        table = self._table(X)
+        if y is not None:
+            self._add_targets(table, self._model.targets, self._check_target(y))
         return table
 
     def _predict(

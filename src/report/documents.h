@@ -9,6 +9,7 @@ namespace saltus {
 Json document(const Model& trained);
 Json document(const Scores& scores);
 Json document(const Inspection& inspection);
+Json document(const BackwardPass& pass);
 Json document(const Comparison& comparison);
 Json document(const std::vector<ActivationReport>& activations);
 

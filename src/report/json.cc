@@ -1,4 +1,5 @@
 #include "report/documents.h"
+#include "report/worked_steps.h"
 
 namespace saltus {
 
@@ -11,6 +12,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ColumnEffect, name, effect)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartialDependence, column, kind, values, categories, outputs,
                                    means)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Costs, now, least, threshold)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerWeights, weights, biases)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BackwardPass::Layer, activation, inputs, sums, outputs,
+                                   derivatives, errors, weights, gradients, changes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkedStep, title, rule, layer, lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation::Cell, column, value, effect)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation::Step, activation, sums, outputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Contender, activation, learning_rate, loss, spread, score,
@@ -103,6 +108,14 @@ Json document(const Inspection& inspection) {
   return json;
 }
 
+Json document(const BackwardPass& pass) {
+  return {{"targets", pass.targets},
+          {"loss", pass.loss},
+          {"learning_rate", pass.learning_rate},
+          {"layers", pass.layers},
+          {"steps", worked_steps(pass)}};
+}
+
 Json document(const Comparison& comparison) {
   return {{"task", comparison.options.task}, {"options", comparison.options},
           {"rows", comparison.rows},         {"table_rows", comparison.table_rows},
@@ -151,6 +164,7 @@ std::string json_of(const Explanation& explanation) {
                   {"output_name", e.output_name},
                   {"output", e.output},
                   {"typical", e.typical},
+                  {"backward", e.backward ? document(*e.backward) : Json()},
                   {"threshold", e.threshold},
                   {"decision", e.decision.empty() ? Json() : Json(e.decision)}});
 }

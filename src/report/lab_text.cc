@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "report/model_text.h"
+#include "report/worked_steps.h"
 #include "saltus/report.h"
 
 namespace saltus {
@@ -157,9 +158,14 @@ std::string to_text(const Explanation& explanation) {
     text += fmt::format(", which {} the threshold of {}",
                         explanation.output >= *threshold ? "reaches" : "is below", *threshold);
   }
-  return text + (explanation.decision.empty()
-                     ? ".\n"
-                     : fmt::format(", so the prediction is {}.\n", quote(explanation.decision)));
+  text += explanation.decision.empty()
+              ? ".\n"
+              : fmt::format(", so the prediction is {}.\n", quote(explanation.decision));
+  if (!explanation.backward) return text;
+  for (const WorkedStep& step : worked_steps(*explanation.backward))
+    text +=
+        fmt::format("\n{}\n  {}\n    {}\n", step.title, step.rule, fmt::join(step.lines, "\n    "));
+  return text;
 }
 
 std::string to_text(const Comparison& comparison) {

@@ -44,13 +44,14 @@ std::vector<std::optional<std::size_t>> locate(const Schema& schema,
   }
   std::vector<std::optional<std::size_t>> positions;
   std::size_t next = 0;
-  for (const int omitted : {0, 1, 2}) {
+  for (const int omitted :
+       {0, 1, 2, 3}) {  // none; then the extra columns, the targets and the weights
     positions.assign(columns.size(), std::nullopt);
     next = 0;
     for (std::size_t c = 0; c < columns.size(); ++c) {
-      const bool is_omitted = columns[c].unit_of || columns[c].is_extra ||
-                              (omitted > 0 && columns[c].is_target) ||
-                              (omitted > 1 && columns[c].is_weight);
+      const bool is_omitted = columns[c].unit_of || (omitted > 0 && columns[c].is_extra) ||
+                              (omitted > 1 && columns[c].is_target) ||
+                              (omitted > 2 && columns[c].is_weight);
       if (!is_omitted) positions[c] = next++;
     }
     if (next == names.size()) return positions;

@@ -127,6 +127,10 @@ std::vector<FitState> Runner::train(std::span<const Fit> fits, Workers& workers,
   return results;
 }
 
+void Runner::step(Trainer& trainer) {
+  trainer.finish_round(train_round({&trainer}, *this, workers_), false, workers_);
+}
+
 // The next fit that the checkpoint does not already have.
 std::optional<Fit> Runner::take(const Queue& queue) {
   const std::lock_guard lock(queue_mutex_);

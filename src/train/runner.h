@@ -11,6 +11,8 @@
 
 namespace saltus {
 
+class Trainer;
+
 /// Fits that may run in any order, and at the same time. The runner makes one call at a time.
 struct Queue {
   std::function<std::optional<Fit>()>
@@ -48,6 +50,8 @@ class Runner {
     return train(fits, workers_, false);
   }
   FitState run_quietly(const Fit& fit) { return std::move(run_quietly({&fit, 1})[0]); }
+  /// One round of a trainer that the caller drives, with no deadline, callback or checkpoint.
+  void step(Trainer& trainer);
   /// Trains a queue's fits, each of which has so many members.
   void run(const Queue& queue, std::size_t members);
 

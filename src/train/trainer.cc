@@ -12,7 +12,6 @@
 namespace saltus {
 namespace {
 
-constexpr std::size_t kCoresToFill = 16;  // by an ensemble's members and their shards
 constexpr int kPlateauEpochs = 5;
 constexpr double kPlateauCut = 0.5;
 constexpr double kFoldSlack = 1.05;
@@ -60,8 +59,7 @@ Trainer::Trainer(const Fit& fit, std::optional<FitState> saved, bool alone, Work
     OptimizerSettings optimizer =
         optimizer_for(fit.shape, settings_, rows.size() + (pages() > 0 ? fit.more->rows_in(0) : 0));
     optimizer.alone = alone && members_.size() == 1;
-    if (members_.size() > 1)
-      optimizer.shards = (kCoresToFill + members_.size() - 1) / members_.size();
+    optimizer.shards = shards_for(members_.size());
     member.learner =
         engine_of(settings_.device).learner(fit.shape, objective_for(settings_), optimizer, start);
     if (saved) member.kept = std::move(saved->members[m].kept);

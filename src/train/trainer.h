@@ -38,6 +38,12 @@ class Trainer {
 
   /// False if the last epoch was cut short.
   bool is_between_epochs() const { return round_ == 0; }
+  const Progress& progress() const { return progress_; }
+  const std::vector<EpochReport>& history() const { return history_; }
+  /// As they are now, and not of the kept epoch.
+  std::vector<float> parameters(std::size_t member) const {
+    return members_[member].learner->parameters();
+  }
   FitState state() const;
   FitState result(Workers& workers) const;
 

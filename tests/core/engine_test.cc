@@ -126,7 +126,8 @@ void expect_bf16_product(std::size_t rows, std::size_t depth, std::size_t column
   Random random(depth);
   cpu::Buffer<float> a(kStride * kStride, NAN), b(depth * kStride), c(rows * kStride, 1),
       packed(cpu::kPackedSize);
-  const auto [a_row, a_step] = is_across ? std::pair(kStride, 1UL) : std::pair(1UL, kStride);
+  const auto [a_row, a_step] =
+      is_across ? std::pair(kStride, std::size_t{1}) : std::pair(std::size_t{1}, kStride);
   const auto draw = [&] { return (static_cast<float>(random.below(64)) - 32) / 16 * 1.001F; };
   for (std::size_t i = 0; i < rows * depth; ++i) a[i / depth * a_row + i % depth * a_step] = draw();
   std::ranges::generate(b, draw);

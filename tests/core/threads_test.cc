@@ -1,5 +1,8 @@
 #include "base/step_barrier.h"
+#include "cpu/data_parallel.h"
 #include "support.h"
+#include "train/design.h"
+#include "train/recipes.h"
 #include "trial.h"
 
 namespace saltus {
@@ -61,6 +64,39 @@ TEST(Threads, LeaveNoTraceInTheWeights) {
     EXPECT_NE(serial, trial.parameters);
     for (const std::size_t threads : {2, 3, 8}) EXPECT_EQ(trained(trial, batch, threads), serial);
   }
+}
+
+TEST(Threads, ADefaultFitHasWorkForSixteen) {
+  for (const std::size_t rows : {1000, 5000, 7000, 30'000, 1'000'000}) {
+    const Settings settings = resolve({}, {rows, Task::regression});
+    Shape shape{20, {}, true, 0, Embedding{10, 32, {}}};
+    for (const int units : settings.layers) shape.layers.push_back({std::size_t(units), A::mish});
+    shape.layers.push_back({1});
+    OptimizerSettings optimizer = optimizer_for(shape, settings, rows);
+    optimizer.shards = shards_for(settings.members);
+    const cpu::Layout<float> layout(shape);
+    const cpu::Weights<float> weights(layout, optimizer);
+    EXPECT_GE(
+        settings.members * cpu::DataParallel<float>(layout, weights, {}, optimizer, false).count(),
+        16)
+        << rows;
+  }
+}
+
+TEST(Threads, MembersThatShareTheirBatchesGetTheSameWeights) {
+  const Trial<float> trial({100, {{128, A::relu}, {64, A::tanh}, {1, A::sigmoid}}},
+                           {Loss::cross_entropy}, 600);
+  const auto trained_on = [&](std::size_t threads) {
+    const OptimizerSettings settings{.batch_size = 256, .alone = false, .shards = 4};
+    const std::array learners{trial.learner(settings), trial.learner(settings)};
+    const Epoch epoch{trial.rows, [](std::uint64_t) { return StepRates{0.01, 0, 0.2}; }};
+    std::array jobs{EpochJob{learners[0].get(), trial.examples(), epoch},
+                    EpochJob{learners[1].get(), trial.examples(), epoch}};
+    Workers workers(threads);
+    cpu_engine().train_epochs(jobs, workers);
+    return learners[1]->parameters();
+  };
+  for (const std::size_t threads : {2, 6, 8}) EXPECT_EQ(trained_on(threads), trained_on(1));
 }
 
 void expect_slices_to_match_one_shard(const Shape& shape, std::size_t batch, double dropout) {

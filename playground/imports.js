@@ -1,0 +1,2 @@
+// The functions that the C++ calls.
+addToLibrary({ saltus_report_progress: (share) => postMessage({ progress: share }) });
