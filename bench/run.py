@@ -14,6 +14,7 @@ OTHERS = [
     "lab",
     "cluster",
     "gpu",
+    "playground",
 ]
 
 if __name__ == "__main__":

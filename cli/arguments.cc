@@ -195,14 +195,17 @@ class Parser {
   void add_train() {
     CLI::App& app = add_command("train", "Train a model on a table", run_train,
                                 "train homes.csv --target price");
-    app.add_option("-o,--output", args_.output, "The model file (default: FILE's stem + .saltus)")
-        ->type_name("MODEL");
+    take_training(app);
+    CLI::Option* output = app.add_option("-o,--output", args_.output,
+                                         "The model file (default: FILE's stem + .saltus)")
+                              ->type_name("MODEL");
+    take_report(app);
+    for (CLI::Option* option : {app.get_help_ptr(), output, app.get_option("--report")})
+      option->group(std::string(kHeadings[0]));
     app.add_option("--history", args_.history_file, "Write each epoch's losses as CSV")
         ->type_name("FILE");
     app.add_option("--continue", args_.model, "A model to go on training, with the rows of FILE")
         ->type_name("MODEL");
-    take_report(app);
-    take_training(app);
     take_table(app);
   }
 

@@ -7,7 +7,8 @@ endif()
 
 add_executable(saltus_playground ${playground_sources})
 target_link_libraries(saltus_playground PRIVATE saltus_internal workerfs.js)
-target_link_options(saltus_playground PRIVATE -O2 --no-entry -sSINGLE_FILE -sMODULARIZE
+# From -O2, linking runs binaryen, and conda-forge pairs emscripten 4 with one that is too old.
+target_link_options(saltus_playground PRIVATE -O1 -sASSERTIONS=0 --no-entry -sSINGLE_FILE -sMODULARIZE
   -sEXPORT_NAME=loadEngine -sENVIRONMENT=worker -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB
   -sDYNAMIC_EXECUTION=0 -sEXPORTED_FUNCTIONS=_saltus_answer -sEXPORTED_RUNTIME_METHODS=ccall,FS
   --js-library=${CMAKE_CURRENT_SOURCE_DIR}/imports.js)

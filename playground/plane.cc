@@ -79,11 +79,11 @@ Table grid_of(const Schema& schema, const std::array<Axis, 2>& axes, std::size_t
 }
 
 // Each of the first few columns of [cells, width] as whole numbers from -100 to 100, by its own
-// size.
-Json tiles_of(const std::vector<float>& values, std::size_t width, std::size_t count) {
+// size if that is above the `least`.
+Json tiles_of(const std::vector<float>& values, std::size_t width, std::size_t count, float least) {
   Json tiles = Json::array();
   for (std::size_t unit = 0; unit < count; ++unit) {
-    float size = 1e-6F;
+    float size = least;
     for (std::size_t i = unit; i < values.size(); i += width)
       size = std::max(size, std::abs(values[i]));
     std::vector<int> tile;
@@ -119,11 +119,8 @@ Json surface_of(const Model& model, const Table& table, const Axes& axes) {
                     both[1].place_of(columns[both[1].index], row, random.uniform()), labels[row],
                     predicted.value(row)});
   }
-  return {{"x", both[0].json()},
-          {"y", both[1].json()},
-          {"values", grid.values},
-          {"confidence", confidence},
-          {"rows", rows}};
+  return {{"x", both[0].json()},   {"y", both[1].json()},      {"classes", grid.classes},
+          {"values", grid.values}, {"confidence", confidence}, {"rows", rows}};
 }
 
 Json units_of(const Model& model, const Axes& axes) {
@@ -142,7 +139,7 @@ Json units_of(const Model& model, const Axes& axes) {
     const std::size_t units = network.shape.fan_in(l);
     Json layer{{"units", units},
                {"tiles", tiles_of(l == 0 ? inputs : layer_values(network, l - 1, inputs, true),
-                                  units, shown(l))}};
+                                  units, shown(l), l == 0 ? 1.5F : 1e-6F)}};
     for (std::size_t from = 0; l > 0 && from < shown(l - 1); ++from) {
       const auto row = network.block(Role::weight, l - 1).subspan(from * units, shown(l));
       layer["weights"].push_back(std::vector(row.begin(), row.end()));

@@ -5,7 +5,7 @@ const $ = (id) => document.getElementById(id);
 const COLOURS = ["#3b7ddd", "#e8743b", "#19a979", "#c94f9b", "#945ecf", "#c9a013", "#13a4b4", "#8a8f98"];
 const colour = (index) => COLOURS[index % COLOURS.length];
 const themed = (name) => getComputedStyle(document.body).getPropertyValue(name).trim();
-const figure = (value) => Number(value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 });
+const figure = (value) => Number(value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3, useGrouping: "min2" });
 const percent = (share) => (share == null ? "" : `${Math.round(100 * share)}%`);
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 

@@ -29,7 +29,7 @@ function draw() {
   $("fit").hidden = state.model.task !== "regression";
   if (!$("fit").hidden) drawFit(run.surface);
   $("kept").textContent = run.validated && run.epochs > 0 ? `Downloads have the weights of epoch ${run.kept_epoch}, the best so far on the held-out rows. The command repeats the run.` : "The command repeats the run.";
-  $("command").textContent = run.command;
+  drawCommand($("command"), run.command);
 }
 
 async function look() {
@@ -95,14 +95,14 @@ async function train(until, milliseconds) {
   return !ended;
 }
 
-// Drawing gets at most a fifth of the time, so the larger a table, the fewer its pictures.
+// Drawing gets at most a sixteenth of the time, so the larger a table, the fewer its pictures.
 let drawing = 0;
 let timer = 0;
 const frame = inTurn(async () => {
   if (!state.playing) return;
   const [start, pace] = [performance.now(), Number(settings.pace)];
   const epochs = pace > 0 ? Math.ceil((pace * FRAME) / 1000) : Infinity;
-  if (!(await train(state.epochs + epochs, Math.max(FRAME, 4 * drawing)))) setPlaying(false);
+  if (!(await train(state.epochs + epochs, Math.max(FRAME, 15 * drawing)))) setPlaying(false);
   const trained = performance.now();
   await look();
   drawing = performance.now() - trained;
@@ -160,7 +160,7 @@ async function trainStandard() {
     const result = await own.ask("standard", { options: { target: settings.target, seed: Number(settings.seed) }, x: $("x").value, y: $("y").value });
     $("result").hidden = false;
     $("standard-score").textContent = scoreText(result.validation ?? result.training, result.validation ? "held-out" : "training");
-    $("standard-command").textContent = result.command;
+    drawCommand($("standard-command"), result.command);
     drawSurface($("standard-surface"), result.surface);
   } finally {
     [$("progress").hidden, $("standard").textContent] = [true, "Train the standard recipe"];

@@ -29,14 +29,14 @@ function drawHealth({ layers, findings, epochs }) {
   if (!box.children.length) add(box, "p", epochs > 0 ? "No faults found." : "Press Play to train.", { className: "note" });
 }
 
-function drawKey({ x, y, confidence }, labels) {
+function drawKey({ x, y, classes }, labels) {
   const end = (axis, value) => (axis.kind === "date" ? new Date(1000 * value).toISOString().slice(0, 10) : figure(value));
   const range = (axis) => (axis.kind === "category" ? axis.categories.join(", ") || "categories" : `${end(axis, axis.low)} to ${end(axis, axis.high)}`);
   $("ranges").textContent = `Across: ${range(x)}. Up: ${range(y)}.`;
   const legend = emptied($("legend"));
-  (confidence.length ? labels.slice(0, COLOURS.length) : ["higher", "lower"]).forEach((label, index) => {
+  (classes ? labels.slice(0, COLOURS.length) : ["higher", "lower"]).forEach((label, index) => {
     const entry = add(legend, "span");
-    add(entry, "i").style.background = colour(index);
+    add(entry, "i").style.background = colour(classColour(index, classes));
     entry.append(shortened(label, 40));
   });
 }
@@ -63,7 +63,15 @@ function drawWorked(steps, at) {
   const box = emptied($("worked"));
   add(box, "h3", `${at + 1} of ${steps.length}. ${steps[at].title}`);
   add(box, "p", steps[at].rule, { className: "note" });
-  add(box, "pre", steps[at].lines.join("\n"));
+  const lines = add(box, "pre");
+  steps[at].lines.forEach((line) => add(lines, "div", line));
+}
+
+// A line breaks between flags, and not within one. Text that has not changed keeps its selection.
+function drawCommand(box, command) {
+  if (box.textContent === command) return;
+  emptied(box);
+  command.split(/ (?=--)/).forEach((flag, i) => add(box, "span", flag).before(i > 0 ? " " : ""));
 }
 
 function addDownloads(box, download) {

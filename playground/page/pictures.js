@@ -23,18 +23,21 @@ function imageOf(cells) {
 
 const signed = (value) => [value > 0 ? 0 : 1, Math.min(Math.abs(value), 1)];
 
-function drawSurface(canvas, { values, confidence, rows }) {
+// Of two classes the positive one is blue, as is the output that stands for it.
+const classColour = (label, classes) => (classes === 2 ? 1 - label : label);
+
+function drawSurface(canvas, { classes, values, confidence, rows }) {
   const side = canvas.clientWidth || 200;
   const pen = penFor(canvas, side, side);
   const actuals = rows.map((row) => row[2]).sort((a, b) => a - b);
   const [low, middle, high] = [0.03, 0.5, 0.97].map((share) => actuals[Math.floor(share * actuals.length)]);
   const shade = (value) => signed((value - middle) / ((value > middle ? high - middle : middle - low) || 1));
   pen.globalAlpha = 0.55;
-  pen.drawImage(imageOf(values.map((value, i) => (confidence.length ? [value, confidence[i] / 100] : shade(value)))), 0, 0, side, side);
+  pen.drawImage(imageOf(values.map((value, i) => (classes ? [classColour(value, classes), confidence[i] / 100] : shade(value)))), 0, 0, side, side);
   pen.strokeStyle = pen.fillStyle = themed("--card");
   const paper = pen.fillStyle;
   for (const [x, y, actual] of rows.filter((row) => row[0] != null && row[1] != null)) {
-    const [index, strength] = confidence.length ? [actual, 1] : shade(actual);
+    const [index, strength] = classes ? [classColour(actual, classes), 1] : shade(actual);
     pen.beginPath();
     pen.arc(x * side, (1 - y) * side, side / 115, 0, 2 * Math.PI);
     for (const [fillStyle, globalAlpha] of [[paper, 1], [colour(index), 0.2 + 0.8 * strength]]) Object.assign(pen, { fillStyle, globalAlpha }).fill();
@@ -62,6 +65,10 @@ function drawLosses(runs, names) {
     runs.length > 1
       ? runs.map((run, r) => curve(names[r], points(run, "validation_loss"), r))
       : [curve("training rows", points(runs[0], "loss"), 0), ...(runs[0].validated ? [curve("held-out rows", points(runs[0], "validation_loss"), 1)] : [])];
+  // One wild epoch must not flatten all the others.
+  const losses = lossChart.data.datasets.map(({ data }) => data.map((point) => point.y));
+  const ceiling = 2 * Math.max(...losses.map((own) => own[0] ?? 0));
+  lossChart.options.scales.y.max = Math.max(...losses.flat()) > ceiling ? Number(ceiling.toPrecision(1)) : undefined;
   lossChart.options.scales.x.min = 0;
   lossChart.update();
 }

@@ -126,9 +126,9 @@ class DateScanner {
     };
     int hours = 0;
     int minutes = 0;
-    if (sign == 0 || !pair(99, hours) ||
-        ((skip(':') || is_at_digit()) && !(pair(99, minutes) && minutes < 60)))
-      return false;
+    if (sign == 0 || !pair(99, hours)) return false;
+    skip(':');
+    if (is_at_digit() && !(pair(99, minutes) && minutes < 60)) return false;
     fields_.zone = sign * (3600 * hours + 60 * minutes);
     return true;
   }

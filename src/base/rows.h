@@ -31,6 +31,16 @@ inline RowList some_of(RowList rows, std::size_t most) {
   return rows;
 }
 
+/// So many positions below `of`, one at random from each of as many equal runs. A fixed step could
+/// fall in with a cycle in the rows.
+inline RowList spread_rows(std::size_t count, std::size_t of, Random random = Random(0)) {
+  RowList rows(count);
+  const auto start = [&](std::uint64_t run) { return run * of / count; };
+  for (std::size_t i = 0; i < count; ++i)
+    rows[i] = start(i) + random.below(start(i + 1) - start(i));
+  return rows;
+}
+
 /// Evenly spaced rows, up to about `most` of them.
 inline RowList thinned(RowSpan rows, std::size_t most) {
   RowList some;

@@ -20,8 +20,11 @@ constexpr std::size_t kPanelVectors = kHas32Registers ? 4 : 2;
 constexpr std::size_t kMostPanelVectors = kHas32Registers ? 4 : 3;
 constexpr std::size_t kMostBandRows = 320;  // of a and c, which then stay in L2 for all the panels
 
+// WebAssembly needs a register for each product too, and a browser keeps a few for itself.
+constexpr std::size_t kTileSums = kHas32Registers ? 24 : HWY_ARCH_WASM ? 8 : 12;
+
 constexpr std::size_t most_tile_rows(std::size_t vectors) {
-  return std::min<std::size_t>(8, (kHas32Registers ? 24 : 12) / vectors);
+  return std::min<std::size_t>(8, kTileSums / vectors);
 }
 
 /// The arithmetic of a tile in full precision.

@@ -39,7 +39,7 @@ class Node {
     for (const auto& item : value_.items()) {
       if (std::count(keys.begin(), keys.end(), item.key()) > 0) continue;
       reject(fmt::format("has the key {}, which is not one of {}", quote(item.key()),
-                         fmt::join(keys, ", ")));
+                         fmt::join(keys.begin(), keys.end(), ", ")));
     }
   }
 

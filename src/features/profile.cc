@@ -7,15 +7,9 @@
 namespace saltus {
 namespace {
 
-// With a fixed step, the sample could fall in with a cycle in the rows.
 RowList sample_of(RowSpan rows, std::size_t most) {
-  if (rows.size() <= most) return {rows.begin(), rows.end()};
-  RowList sample(most);
-  Random random(0);
-  for (std::size_t i = 0; i < most; ++i) {
-    const std::size_t start = i * rows.size() / most;
-    sample[i] = rows[start + random.below((i + 1) * rows.size() / most - start)];
-  }
+  RowList sample = spread_rows(std::min(rows.size(), most), rows.size());
+  for (std::uint32_t& place : sample) place = rows[place];
   return sample;
 }
 

@@ -81,12 +81,9 @@ double rounding_step(double width, int digits) {
 }
 
 std::vector<double> sorted_sample(std::span<const double> values, std::size_t most) {
-  std::vector<double> sample(std::min(values.size(), most));
-  Random random(0);  // a fixed step could fall in with a cycle in the rows
-  for (std::size_t i = 0; i < sample.size(); ++i) {
-    const std::size_t start = i * values.size() / sample.size();
-    sample[i] = values[start + random.below((i + 1) * values.size() / sample.size() - start)];
-  }
+  std::vector<double> sample;
+  for (const std::uint32_t row : spread_rows(std::min(values.size(), most), values.size()))
+    sample.push_back(values[row]);
   std::sort(sample.begin(), sample.end());
   return sample;
 }

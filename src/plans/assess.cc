@@ -16,9 +16,10 @@ namespace {
 
 // The outputs with the least weighted loss: each class's share, or each target's mean or quantile.
 std::vector<float> constant_output(const Problem& problem, RowSpan training) {
-  const auto& [data, settings] = std::tie(problem.data, problem.model.settings);
+  const Dataset& data = problem.data;
+  const Settings& settings = problem.model.settings;
   const std::size_t width = problem.model.target.outputs();
-  const auto weight_of = [&data = data](std::size_t row) {
+  const auto weight_of = [&](std::size_t row) {
     return data.weights.empty() ? 1.0 : data.weights[row];
   };
   std::vector<float> constant(width);
@@ -59,13 +60,15 @@ HeldOut held_out_outputs(const Problem& problem, std::span<const Trained> networ
   for (const Trained& network : networks)
     by_fold[problem.model.settings.has_folds() ? network.member->fold : 0].push_back(network);
   HeldOut all;
-  for (const auto& [fold, own] : by_fold) {
+  for (const auto& entry : by_fold) {
+    const Fold& fold = problem.folds[entry.first];
+    const std::vector<Trained>& own = entry.second;
     std::vector<float> mean(own[0].member->outputs.size());
     ensemble_mean(
-        own.size(), mean, [&own = own](std::size_t n) -> auto& { return own[n].member->outputs; });
+        own.size(), mean, [&](std::size_t n) -> auto& { return own[n].member->outputs; });
     append(all.outputs, mean);
-    append(all.rows, problem.folds[fold].scored_rows(problem.model.target.outputs()));
-    all.views.resize(all.rows.size(), problem.folds[fold].view);
+    append(all.rows, fold.scored_rows(problem.model.target.outputs()));
+    all.views.resize(all.rows.size(), fold.view);
   }
   return all;
 }

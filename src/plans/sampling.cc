@@ -37,15 +37,6 @@ std::size_t rows_that_fit(const Extent& extent, const TrainOptions& given) {
   return std::max<std::size_t>(MemoryShares(given).table / bytes, 200);
 }
 
-// So many rows, one from each of as many equal runs.
-RowList spread_rows(std::size_t count, std::size_t of, std::uint64_t seed) {
-  RowList rows(count);
-  Random random(seed);
-  for (std::size_t i = 0; i < count; ++i)
-    rows[i] = i * of / count + random.below((i + 1) * of / count - i * of / count);
-  return rows;
-}
-
 // Preparation is kept to about a sixth of a time limit.
 double rows_in_time(const Extent& extent, const TrainOptions& given, double seconds) {
   constexpr double kCells = 4e6;  // for each thread and second
@@ -186,8 +177,8 @@ std::optional<TrainingTable> sample_of(const WholeTable& whole, const TrainOptio
   const std::size_t fitting = rows_that_fit(extent, given);
   const double timely = rows_in_time(extent, given, seconds);
   if (timely < static_cast<double>(extent.rows)) {
-    const RowList rows =
-        spread_rows(std::min(static_cast<std::size_t>(timely), fitting), extent.rows, given.seed);
+    const RowList rows = spread_rows(std::min(static_cast<std::size_t>(timely), fitting),
+                                     extent.rows, Random(given.seed));
     Table sample = whole.take(rows);
     ignore_row_numbers(sample, rows, Roles(sample, given).candidates);
     sample.warnings.push_back(fmt::format("the time limit allows only a random {} of the {}.",
@@ -196,7 +187,7 @@ std::optional<TrainingTable> sample_of(const WholeTable& whole, const TrainOptio
   }
   const std::size_t count = std::min(rows_wanted(extent, given), fitting);
   if (count >= extent.rows) return std::nullopt;
-  return sample_with_others(whole, spread_rows(count, extent.rows, given.seed), given);
+  return sample_with_others(whole, spread_rows(count, extent.rows, Random(given.seed)), given);
 }
 
 }  // namespace saltus

@@ -53,7 +53,7 @@ Trials Selection::ranked(Trials trials, std::size_t folds, Trial* partner) const
 Trials Selection::pick(Trials trials) const {
   constexpr std::size_t kMostPicks = 6;
   constexpr std::size_t kLeastRowsToTrust = 2000;
-  constexpr double kClearGain = 0.95;
+  constexpr double kGainOverStandard = 0.95;
   constexpr double kSeriesGain = 0.9;
   std::size_t rows = 0;
   for (const Dataset& fold : held_out_) rows += fold.rows;
@@ -67,7 +67,7 @@ Trials Selection::pick(Trials trials) const {
   // them to be clearly worse.
   const auto standard = std::ranges::find_if(trials, &Trial::is_standard);
   if (standard != trials.end() && (is_series || rows < kLeastRowsToTrust ||
-                                   *trials[0]->loss > kClearGain * *(*standard)->loss)) {
+                                   *trials[0]->loss > kGainOverStandard * *(*standard)->loss)) {
     picks.push_back(*standard);
     trials.erase(standard);
   }

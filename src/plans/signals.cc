@@ -5,9 +5,9 @@
 namespace saltus {
 
 Signal::Signal(const Problem& problem, std::size_t which) : output(which) {
-  constexpr std::size_t kMostRows = 50'000;
+  constexpr std::size_t kRowsForMoments = 50'000;
   std::vector<double> known;
-  for (const std::uint32_t row : thinned(problem.splitting.rows, kMostRows)) {
+  for (const std::uint32_t row : thinned(problem.splitting.rows, kRowsForMoments)) {
     const float value = target(problem.model.target, problem.data.targets, row);
     if (!std::isnan(value)) known.push_back(value);
   }

@@ -54,12 +54,13 @@ std::map<std::size_t, Tally> tally_others(const Problem& problem, const Table& s
                                           std::span<const Signal> signals,
                                           std::span<const float> centres,
                                           const TrainOptions& given) {
-  constexpr std::size_t kEnoughRows = 300;  // of a category, in the sample
+  constexpr std::size_t kRowsOfACommonCategory = 300;  // of a category, in the sample
   const ModelData& model = problem.model;
   ColumnList sparse;
   std::ranges::copy_if(columns, std::back_inserter(sparse), [&](std::size_t c) {
-    return problem.others != nullptr && sample.columns[c].categories.size() >
-                                            std::max<std::size_t>(sample.rows / kEnoughRows, 8);
+    return problem.others != nullptr &&
+           sample.columns[c].categories.size() >
+               std::max<std::size_t>(sample.rows / kRowsOfACommonCategory, 8);
   });
   std::map<std::size_t, Tally> tallies;
   if (sparse.empty()) return tallies;

@@ -2,6 +2,7 @@
 #include "plans/train.h"
 
 #include "base/fail.h"
+#include "base/limits.h"
 #include "plans/adapt.h"
 #include "plans/copies.h"
 #include "plans/sampling.h"
@@ -48,8 +49,8 @@ Prepared prepare(const Table& whole, const TrainingTable* sample, const TrainOpt
   problem.load(table, given, workers);
   const std::size_t parameters =
       parameter_count(shape_for(problem.model, problem.model.settings)) * problem.folds.size();
-  const double scored =
-      std::clamp(budget * kScoringWork / static_cast<double>(parameters), 2000.0, 1e10);
+  const double scored = std::clamp(budget * kScoringWork / static_cast<double>(parameters), 2000.0,
+                                   double{limits::kRows});
   for (Fold& fold : problem.folds)
     fold.validation = thinned(fold.validation, static_cast<std::size_t>(scored));
   std::vector<Probe> probes = adapt(problem, table, given, runner, deadline);

@@ -36,8 +36,9 @@ std::string layer_name(const BackwardPass& pass, std::size_t layer) {
 
 WorkedStep forward_step(const BackwardPass& pass, std::size_t l) {
   const BackwardPass::Layer& layer = pass.layers[l];
-  const auto& [weights, biases] = layer.weights;
-  const auto line = [&, &weights = weights, &biases = biases](std::size_t u) {
+  const auto& weights = layer.weights.weights;
+  const auto& biases = layer.weights.biases;
+  const auto line = [&](std::size_t u) {
     return fmt::format("unit {}: sum = {}{} = {}; {} gives {}", u + 1,
                        products(layer.inputs, [&](std::size_t i) { return weights[i][u]; }),
                        biases.empty() ? "" : " + " + factor(biases[u]), number(layer.sums[u]),
@@ -89,9 +90,10 @@ WorkedStep update_step(const BackwardPass& pass, std::size_t l) {
   const BackwardPass::Layer& layer = pass.layers[l];
   const std::size_t rows = layer.inputs.size() + (layer.weights.biases.empty() ? 0 : 1);
   const auto line = [&](std::size_t w) {
-    const auto [u, i] = std::pair(w / rows, w % rows);
+    const std::size_t u = w / rows;
+    const std::size_t i = w % rows;
     const bool is_bias = i == layer.inputs.size();
-    const auto own = [&, u = u, i = i](const LayerWeights& all) {
+    const auto own = [&](const LayerWeights& all) {
       return is_bias ? all.biases[u] : all.weights[i][u];
     };
     return fmt::format("{} unit {}: gradient = {} × {} = {}; change = {}, so {} becomes {}",

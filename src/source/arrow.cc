@@ -39,7 +39,10 @@ struct Slice {
   }
   std::size_t index(std::size_t row) const { return first + (picks.empty() ? row : picks[row]); }
   Slice child(std::size_t c) const {
-    return {{array, array->children[c]}, first + array->children[c]->offset, count, picks};
+    return {{array, array->children[c]},
+            first + static_cast<std::size_t>(array->children[c]->offset),
+            count,
+            picks};
   }
   bool is_null(std::size_t i) const {
     return array->n_buffers == 0 ||

@@ -146,9 +146,10 @@ std::optional<double> parse_any_number(std::string_view text) {
 }
 
 std::string_view currency_in(std::string_view text) {
-  const auto* const found =
-      std::ranges::find_if(kCurrencies, [&](auto sign) { return text.find(sign) != text.npos; });
-  return found != kCurrencies.end() ? *found : "";
+  for (const std::string_view sign : kCurrencies) {
+    if (text.find(sign) != std::string_view::npos) return sign;
+  }
+  return "";
 }
 
 std::string category_key(std::string_view text) {

@@ -30,10 +30,10 @@ std::size_t rows_to_use(std::size_t page_rows, const Settings& settings) {
 
 // A round is some tens of milliseconds. It depends on the shapes alone, so that results do too.
 std::size_t rounds_in_epoch(const Fit& fit) {
-  const std::size_t work =
-      engine_of(fit.settings.device).rows_at_once() * 5'000'000;  // rows × parameters
+  const std::uint64_t work =
+      engine_of(fit.settings.device).rows_at_once() * 5'000'000ULL;  // rows × parameters
   std::size_t rounds =
-      1 + fit.folds[0].training.size() * (parameter_count(fit.shape) + 2000) / work;
+      1 + fit.folds[0].training.size() * (parameter_count(fit.shape) + 2000ULL) / work;
   for (const Fold& fold : fit.folds) rounds = std::min(rounds, batch_count(fold, fit.settings));
   return rounds;
 }

@@ -38,10 +38,10 @@ def columns(rng):
 
 
 def test_every_training_flag_is_a_parameter(cli):
-    training = cli.run("train", "--help").stdout.split("Most used:")[1].split("Reading:")[0]
+    training = cli.run("train", "--help").stdout.split("Most used:")[1].split("\nOptions:")[0]
     flags = {flag.replace("-", "_") for flag in re.findall(r"^  --([\w-]+)", training, re.M)}
     parameters = {*saltus.Classifier().get_params(), *saltus.Regressor().get_params()}
-    assert flags - parameters == {"target", "task", "sample_weight", "seed", "threads"}
+    assert flags - parameters == {"target", "task", "sample_weight", "seed", "threads", "report"}
 
 
 def test_arrays_of_any_type_and_order_give_one_model(X):

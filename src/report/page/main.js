@@ -83,7 +83,9 @@ if (data.importance?.length || data.effects?.length) {
   const cards = section("What drives the prediction");
   if (data.importance.length) drawImportance(cards, data.importance);
   if (data.surface) drawSurface(cards, data.surface);
-  data.effects.forEach((effect) => drawEffect(cards, effect));
+  const means = data.effects.flatMap((effect) => effect.means.flat());
+  const range = { suggestedMin: Math.min(...means), suggestedMax: Math.max(...means) };
+  data.effects.forEach((effect) => drawEffect(cards, effect, range));
 }
 if (data.history) drawHistory(data.history);
 if (data.layers) drawLayers(data.layers);

@@ -93,7 +93,8 @@ function drawImportance(cards, importance) {
   bars(box, top.map((column) => column.name), [{ label: "skill lost", data: top.map((column) => column.effect), backgroundColor: colour(0) }], "skill lost");
 }
 
-function drawEffect(cards, { column, kind, values, categories, outputs, means }) {
+// The lines share one `range`, so that a small effect looks small.
+function drawEffect(cards, { column, kind, values, categories, outputs, means }, range) {
   const box = card(cards, column, "The mean prediction when every row is given each value.");
   const title = data.task === "regression" ? outputs[0] : outputs.length > 1 ? "probability" : `probability of ${outputs[0]}`;
   if (kind === "category") {
@@ -102,7 +103,7 @@ function drawEffect(cards, { column, kind, values, categories, outputs, means })
   const day = (seconds) => new Date(1000 * seconds).toISOString().slice(0, 10);
   const ticks = { maxTicksLimit: kind === "date" ? 4 : 6, includeBounds: false, ...(kind === "date" && { callback: day }) };
   const x = axis("", { min: values[0], max: values.at(-1), ticks });
-  chart(box, outputs.map((label, i) => line(shortened(label), points(values, means[i]), i)), { x, y: axis(title.length > 32 ? wrapped(title) : title) });
+  chart(box, outputs.map((label, i) => line(shortened(label), points(values, means[i]), i)), { x, y: axis(title.length > 32 ? wrapped(title) : title, range) });
 }
 
 function drawSurface(cards, { x, y, values, confidence, rows }) {
