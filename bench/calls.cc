@@ -49,6 +49,19 @@ double job_seconds(const std::string& job, const std::string& file, const std::s
       {"compare", [&] { compare(table, usual); }},
       {"predict", [&] { model.predict(table); }},
       {"inspect", [&] { inspect(model, table); }},
+      {"mixed", [&] { train(table, {.target = "y", .epochs = epochs}); }},
+      {"monotone", [&] { train(table, {.target = "y", .monotone = "x1=+", .epochs = epochs}); }},
+      {"streamed",
+       [&] {
+         const TrainOptions options{.target = "y", .epochs = epochs, .memory = "100MB"};
+         const auto source = csv_source(file);
+         train(read_for_training(*source, options), options);
+       }},
+      {"interval", [&] { model.predict(table, {.interval = 0.9}); }},
+      {"groups", [&] { model.evaluate(table, {.by = "shop"}); }},
+      {"drift", [&] { inspect(model, table); }},
+      {"reasons", [&] { model.contributions(table); }},
+      {"distill", [&] { distill(model, table); }},
       {"export", [&] { export_model(model, saved + ".onnx"); }},
       {"load", [&] { Model::load(saved); }}};
   if (jobs.contains(job)) return best_seconds(jobs.at(job));

@@ -17,6 +17,7 @@ def blocks(page, language):
     "page",
     [
         "README.md",
+        "docs/tutorial.md",
         "docs/python.md",
         "docs/lab.md",
         "docs/deployment.md",
