@@ -1,6 +1,7 @@
 """Every job through every interface, on 100, 10,000 and 1,000,000 rows.
 
-One table has 20 numbers and two classes, and the other numbers, a category and a text. The last column is the fastest peer or, lacking one, the job's products at the machine's peak.
+One table has 20 numbers and two classes, and the other numbers, a category and a text. The last
+column is the fastest peer or, lacking one, the job's products at the machine's peak.
 """
 
 import subprocess

@@ -36,7 +36,8 @@ def main() -> None:
     from playwright.sync_api import sync_playwright
 
     layers = ",".join(f"{units}:{NARROW.activation}" for units in NARROW.widths[1:-1])
-    address = f"{(ROOT / 'build' / 'playground.html').as_uri()}#layers={layers}&batch=32&pace=0&rate=0.001"
+    page_file = ROOT / "build" / "playground.html"
+    address = f"{page_file.as_uri()}#layers={layers}&batch=32&pace=0&rate=0.001"
     table: list[list[object]] = [
         ["Rows", "Rows a second", "Of native", "Longest frame, ms", "To pause, ms"]
     ]

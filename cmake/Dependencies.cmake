@@ -61,7 +61,7 @@ saltus_require(utf8proc JuliaStrings/utf8proc v2.11.3 HEADER utf8proc.h LIBRARY 
 saltus_require(xxhash Cyan4973/xxHash v0.8.2 HEADER xxhash.h)
 saltus_require(protozero mapbox/protozero v1.8.2 HEADER protozero/pbf_writer.hpp FOLDER include)
 saltus_require(zlib madler/zlib v1.3.1 PACKAGE ZLIB TARGET ZLIB::ZLIB
-               SOURCES adler32.c crc32.c deflate.c inf*.c trees.c zutil.c)
+               SOURCES *.c DEFINE Z_HAVE_UNISTD_H)
 target_compile_definitions(saltus_deps::xxhash INTERFACE XXH_INLINE_ALL)
 
 find_package(Threads REQUIRED)

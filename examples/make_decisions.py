@@ -1,4 +1,4 @@
-"""Writes the synthetic loans and motor policies that docs/decisions.md uses, into the working folder."""
+"""Writes the synthetic loans and motor policies of docs/decisions.md into the working folder."""
 
 import csv
 import math

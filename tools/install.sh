@@ -63,13 +63,13 @@ need_sources() {
     [UTF8PROC]=utf8proc [XXHASH]=xxhash [PROTOZERO]=protozero [ZLIB]=zlib [GOOGLETEST]=googletest)
   local apt=(apt-get -qq -o Dir::Etc::sourcelist="$root/sources.list" -o Dir::Etc::sourceparts=-
     -o Dir::State::Lists="$root/lists" -o Dir::Cache="$root/cache" -o APT::Sandbox::User="$(id -un)")
-  if [[ ! -f $root/done ]]; then
+  if [[ ! -f $root/unpacked ]]; then
     need_packages dpkg-dev
     mkdir -p "$root"/{lists/partial,cache}
     # shellcheck disable=SC2016 # apt fills these in
     apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' 'Codename: bookworm' |
       sort -u >"$root/sources.list"
-    (cd "$root" && "${apt[@]}" update && "${apt[@]}" source "${packages[@]}" >/dev/null && touch done)
+    (cd "$root" && "${apt[@]}" update && "${apt[@]}" source "${packages[@]}" >/dev/null && touch unpacked)
   fi
   from_source=(-DSALTUS_FETCH=ON)
   for name in "${!packages[@]}"; do

@@ -11,13 +11,14 @@ from sklearn.utils.multiclass import type_of_target
 from typing_extensions import Self
 
 from saltus import _core
-from saltus._base import Estimator
+from saltus._explaining import Explaining
+from saltus._fitting import Fitting
 from saltus._options import ClassOptions, RegressionOptions, parameters_doc
 from saltus._tables import add_labels, label_text
 from saltus._values import Values
 
 
-class Classifier(ClassifierMixin, ClassOptions, Estimator):
+class Classifier(ClassifierMixin, ClassOptions, Fitting, Explaining):
     """A network, or an ensemble of them, for binary, multiclass and multi-label targets.
 
     X may hold numbers, text, categories, dates and blanks. None leaves a parameter to the recipe.
@@ -117,7 +118,7 @@ def _parsed(labels: list[str], numeric: bool) -> NDArray[Any]:
     return np.array(labels, dtype=object)
 
 
-class Regressor(RegressorMixin, RegressionOptions, Estimator):
+class Regressor(RegressorMixin, RegressionOptions, Fitting, Explaining):
     """A network, or an ensemble of them, for one or several numeric targets.
 
     X may hold numbers, text, categories, dates and blanks. None leaves a parameter to the recipe.

@@ -1,5 +1,7 @@
+#include "cpu/data_parallel.h"
 #include "support.h"
 #include "train/design.h"
+#include "train/recipes.h"
 #include "train/trainer.h"
 
 namespace saltus {
@@ -118,6 +120,23 @@ TEST(Sources, AFileStartsAgainAndComesInChunks) {
     EXPECT_THAT(source->start(), ElementsAre("x", "name"));
     EXPECT_THAT(source->next(2, std::array<std::size_t, 1>{1}).kept, ElementsAre("a", "b"));
     EXPECT_EQ(source->next(2).table.columns[0].numbers[0], 3);
+  }
+}
+
+TEST(Recipes, ADefaultFitHasWorkForSixteenThreads) {
+  for (const std::size_t rows : {1000, 5000, 7000, 30'000, 1'000'000}) {
+    const Settings settings = resolve({}, {rows, Task::regression});
+    Shape shape{20, {}, true, 0, Embedding{10, 32, {}}};
+    for (const int units : settings.layers) shape.layers.push_back({std::size_t(units), Activation::mish});
+    shape.layers.push_back({1});
+    OptimizerSettings optimizer = optimizer_for(shape, settings, rows);
+    optimizer.shards = shards_for(settings.members);
+    const cpu::Layout<float> layout(shape);
+    const cpu::Weights<float> weights(layout, optimizer);
+    EXPECT_GE(
+        settings.members * cpu::DataParallel<float>(layout, weights, {}, optimizer, false).count(),
+        16)
+        << rows;
   }
 }
 

@@ -55,7 +55,8 @@ TEST_F(OneRow, WrongCellsAreRefused) {
   EXPECT_THROW(predictor.code(0, "Big"), UsageError);
 }
 
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // they replace new themselves
+// This counts calls to glibc's allocator, which the sanitizers replace.
+#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 thread_local std::size_t allocations = 0;
 
 TEST_F(OneRow, AllocatesNothing) {

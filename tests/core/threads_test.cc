@@ -1,8 +1,5 @@
 #include "base/step_barrier.h"
-#include "cpu/data_parallel.h"
 #include "support.h"
-#include "train/design.h"
-#include "train/recipes.h"
 #include "trial.h"
 
 namespace saltus {
@@ -22,7 +19,7 @@ TEST(Threads, WorkersDoEachItemOnceAndReportTheFirstError) {
   EXPECT_EQ(error_of([&] { workers.for_each(100, failing); }), "3");
 }
 
-TEST(Threads, ARelayKeepsItsRoundsInOrderWhoeverTurnsUp) {
+TEST(Threads, ABarrierKeepsPhasesInOrderWithAnyNumberOfThreads) {
   constexpr std::size_t kParts = 4;
   constexpr std::size_t kRounds = 300;
   for (const std::size_t threads : {1, 3, 4}) {
@@ -63,23 +60,6 @@ TEST(Threads, LeaveNoTraceInTheWeights) {
     const std::vector<float> serial = trained(trial, batch, 1);
     EXPECT_NE(serial, trial.parameters);
     for (const std::size_t threads : {2, 3, 8}) EXPECT_EQ(trained(trial, batch, threads), serial);
-  }
-}
-
-TEST(Threads, ADefaultFitHasWorkForSixteen) {
-  for (const std::size_t rows : {1000, 5000, 7000, 30'000, 1'000'000}) {
-    const Settings settings = resolve({}, {rows, Task::regression});
-    Shape shape{20, {}, true, 0, Embedding{10, 32, {}}};
-    for (const int units : settings.layers) shape.layers.push_back({std::size_t(units), A::mish});
-    shape.layers.push_back({1});
-    OptimizerSettings optimizer = optimizer_for(shape, settings, rows);
-    optimizer.shards = shards_for(settings.members);
-    const cpu::Layout<float> layout(shape);
-    const cpu::Weights<float> weights(layout, optimizer);
-    EXPECT_GE(
-        settings.members * cpu::DataParallel<float>(layout, weights, {}, optimizer, false).count(),
-        16)
-        << rows;
   }
 }
 
@@ -129,7 +109,7 @@ TEST(Threads, LeaveNoTraceWhenTheySliceTheLayersOfASmallBatch) {
   }
 }
 
-TEST(Threads, LessonsInHalvesEndAsWholeOnesDo) {
+TEST(Threads, EpochsInHalvesEndAsWholeOnesDo) {
   const Trial<float> trial({6, {{9, A::tanh}, {3, A::softmax}}}, {Loss::cross_entropy}, 100);
   const auto rates = [](std::uint64_t) { return StepRates{0.01, 0, 0.2}; };
   const auto outcomes = [&](std::size_t threads) {
