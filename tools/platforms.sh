@@ -14,14 +14,14 @@ build_and_test() {
 dev_current() {
   dev_test --collect-only >/dev/null # some of the tests below import the Python package
   need_sources
-  local packages=(cmake libhwy fmt cli11 nlohmann_json libutf8proc fast_float xxhash zlib) tools=$PWD/build-tools
+  local current=(cmake libhwy fmt cli11 nlohmann_json libutf8proc fast_float xxhash zlib) tools=$PWD/build-tools
   # conda-forge has no protozero.
   local headers
   headers=-Dprotozero_INCLUDE=$(echo "$tools"/sources/protozero-*/include)
-  need_conda gcc gxx_linux-64 gtest gmock "${packages[@]}"
+  need_conda gcc gxx_linux-64 gtest gmock "${current[@]}"
   CC=$tools/gcc/bin/x86_64-conda-linux-gnu-gcc CXX=$tools/gcc/bin/x86_64-conda-linux-gnu-g++ build_and_test gcc "$headers"
   # The compiled C++ libraries there are for libstdc++, so with libc++ they are built or header-only.
-  need_conda clang clangxx=22 libcxx-devel=22 "${packages[@]}"
+  need_conda clang clangxx=22 libcxx-devel=22 "${current[@]}"
   CC=$tools/clang/bin/clang CXX=$tools/clang/bin/clang++ CXXFLAGS='-stdlib=libc++ -DFMT_HEADER_ONLY' \
     build_and_test clang "$headers" -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON \
     -DFETCHCONTENT_SOURCE_DIR_GOOGLETEST="$(echo "$tools"/sources/googletest-*/)"

@@ -2,7 +2,7 @@
 # The portable wheel. It is compiled against glibc 2.28, and every other library is linked into it.
 
 dev_wheel() {
-  dev_playground # which the wheel and the sdist carry
+  build_playground # which the wheel and the sdist carry
   need_sources
   need_conda wheel python=3.11 pip gxx_linux-64=14 sysroot_linux-64=2.28
   local tools=$PWD/build-tools/wheel/bin settings=(-Cwheel.py-api=cp311 -Cbuild-dir="$PWD/build-portable") flag

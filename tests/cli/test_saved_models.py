@@ -13,7 +13,7 @@ SAVED = sorted((Path(__file__).parent.parent / "saved").glob("*.saltus"))
 def test_a_saved_model_predicts_as_it_did(cli, model):
     shutil.copy(model, "m.saltus")
     wanted = np.genfromtxt(model.with_suffix(".csv"), delimiter=",", names=True)
+    words = ["--interval", 0.9] if "lower" in wanted.dtype.names else []
     for name in wanted.dtype.names:
-        np.testing.assert_allclose(
-            cli.numbers(model.parent / "rows.csv", column=name), wanted[name], rtol=1e-4, atol=1e-6
-        )
+        found = cli.numbers(model.parent / "rows.csv", *words, column=name)
+        np.testing.assert_allclose(found, wanted[name], rtol=1e-4, atol=1e-6)
