@@ -24,7 +24,7 @@ include(cmake/Page.cmake)
 
 # Only the multiply-adds that the code asks for are fused, so that results do not vary by inlining.
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-psabi;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 misfires on std::string.
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition;-Wno-restrict>")

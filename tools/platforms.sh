@@ -12,7 +12,8 @@ build_and_test() {
 }
 
 dev_current() {
-  dev_test --collect-only >/dev/null # some of the tests below import the Python package
+  configure_all
+  compile build all # some of the tests below import the Python package
   need_sources
   local current=(cmake libhwy fmt cli11 nlohmann_json libutf8proc fast_float xxhash zlib) tools=$PWD/build-tools
   # conda-forge has no protozero.

@@ -127,7 +127,7 @@ class DateScanner {
     int hours = 0;
     int minutes = 0;
     if (sign == 0 || !pair(99, hours)) return false;
-    skip(':');
+    if (at_[0] == ':' && at_[1] >= '0' && at_[1] <= '9') ++at_;
     if (is_at_digit() && !(pair(99, minutes) && minutes < 60)) return false;
     fields_.zone = sign * (3600 * hours + 60 * minutes);
     return true;
