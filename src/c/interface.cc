@@ -38,7 +38,7 @@ Result guarded(Result failure, const Work& work) noexcept {
 }
 
 template <class Handle, class Work>
-Handle* made_by(const Work& work) noexcept {
+Handle* made_by(const Work& work) {
   return guarded<Handle*>(nullptr, [&] { return new Handle{work()}; });
 }
 

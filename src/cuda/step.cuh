@@ -11,10 +11,10 @@
 // An operation on rows sees the earlier ones' work on the same rows. The rest need a meet().
 #pragma once
 
-#include "cuda/descent.cuh"
 #include "cuda/head.cuh"
 #include "cuda/product.cuh"
 #include "cuda/units.cuh"
+#include "cuda/update.cuh"
 
 namespace saltus::cuda {
 
@@ -59,7 +59,7 @@ __host__ __device__ void run_backward(Machine& machine, const Net& net, const St
 
 #pragma nv_exec_check_disable
 template <class Machine>
-__host__ __device__ void run_descent(Machine& machine, const Net& net, const Step& step) {
+__host__ __device__ void run_update(Machine& machine, const Net& net, const Step& step) {
   for (int b = 0; b < net.learnable_count; ++b) {
     const Learnable& block = net.learnables[b];
     if (block.inputs == nullptr) {
@@ -99,7 +99,7 @@ __host__ __device__ void run_step(Machine& machine, const Net& net, const Step& 
   if (step.purpose == Purpose::loss_and_deltas) return;
   run_backward(machine, net, step);
   machine.meet();
-  run_descent(machine, net, step);
+  run_update(machine, net, step);
   machine.meet();
 }
 

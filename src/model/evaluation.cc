@@ -37,14 +37,17 @@ void Evaluation::add(const Table& table, std::span<const std::string> groups) {
   if (groups.empty()) return;
 
   const CellRules rules(model_.schema.reading);
-  std::map<std::string, RowList> members;
+  std::map<std::string_view, RowList> members;
   for (const std::uint32_t row : labelled_rows(model_.target, known.labels))
-    members[rules.clean(groups[row], 1)].push_back(row);
-  for (const auto& [name, rows] : members) {
+    members[groups[row]].push_back(row);
+  for (const auto& [cell, rows] : members) {
     Predictions own{rows.size(), predictions.targets, predictions.classes,
                     take_rows(predictions.values, predictions.targets, rows),
                     take_rows(predictions.probabilities, predictions.classes, rows)};
-    groups_.try_emplace(name, model_).first->second.add(own, known.targets_of(rows));
+    const std::string name = rules.clean(cell, 1);
+    Group& group = groups_.try_emplace(category_key(name), model_).first->second;
+    group.scorer.add(own, known.targets_of(rows));
+    group.spellings[name] += rows.size();
     if (groups_.size() > limits::kGroups)
       misuse("{} names a column with over {}. Choose one with fewer.", option("by"),
              counted(limits::kGroups, "value"));
@@ -54,9 +57,10 @@ void Evaluation::add(const Table& table, std::span<const std::string> groups) {
 Scores Evaluation::finish() {
   Scores scores = scorer_.finish(options_.costs);
   append(scores.warnings, warnings_.texts(model_.schema));
-  for (auto& [name, scorer] : groups_) {
-    scores.groups.push_back(scorer.finish(options_.costs));
-    scores.groups.back().group = name;
+  for (auto& [key, group] : groups_) {
+    const auto rows = [](const auto& spelling) { return spelling.second; };
+    scores.groups.push_back(group.scorer.finish(options_.costs));
+    scores.groups.back().group = std::ranges::max_element(group.spellings, {}, rows)->first;
   }
   std::ranges::sort(scores.groups, sorts_before, &Scores::group);
   return scores;

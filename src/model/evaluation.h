@@ -18,10 +18,16 @@ class Evaluation {
   Scores finish();
 
  private:
+  struct Group {
+    explicit Group(const ModelData& model) : scorer(model) {}
+    Scorer scorer;
+    std::map<std::string, std::size_t> spellings;  // and the rows of each
+  };
+
   const ModelData& model_;
   const PredictOptions& options_;
   Scorer scorer_;
-  std::map<std::string, Scorer> groups_;
+  std::map<std::string, Group> groups_;  // by category_key
   InputWarnings warnings_;
 };
 

@@ -43,7 +43,7 @@ class Scorer {
   void add_number(std::size_t target, double predicted, double actual);
   void add_class(const double* probabilities, std::size_t predicted, double actual);
   void add_flag(std::size_t target, double probability, double predicted, double actual);
-  void add_own_loss(const Predictions& predictions, const Dataset& known);
+  void add_own_loss(const Predictions& predictions, const Dataset& all);
   double cell_count() const;
   void finish_own_loss();
   void finish_numbers();

@@ -39,6 +39,18 @@ Encoder coarser(const ModelData& teacher) {
   return {features, teacher.encoder.scaling, teacher.schema};
 }
 
+// A file that is read for a model keeps its rows of bare separators, which are no examples.
+RowList rows_with_values(const Table& table) {
+  RowList rows = all_rows(table.rows);
+  std::erase_if(rows, [&](std::size_t r) {
+    return std::ranges::none_of(table.columns, [r](const Column& column) {
+      return (r < column.numbers.size() && !std::isnan(column.numbers[r])) ||
+             (r < column.codes.size() && column.codes[r] >= 0);
+    });
+  });
+  return rows;
+}
+
 // The teacher's outputs have no noise, so nothing holds the student back from fitting them.
 Settings student_settings(const ModelData& student, const TrainOptions& options) {
   Settings s = student.settings;
@@ -110,7 +122,8 @@ Scores agreement(const Model& student, const Model& teacher, const Table& rows,
 
 Model distill(const Model& teacher, const Table& table, const TrainOptions& options) {
   check_ranges(options);
-  if (table.rows == 0) fail("{} has a header, but no rows.", table.origin.name);
+  const RowList examples = rows_with_values(table);
+  if (examples.empty()) fail("{} has no rows with values.", table.origin.name);
   Runner runner(options);
   const PredictOptions predicting{
       .threads = options.threads, .interrupted = options.interrupted, .device = options.device};
@@ -124,7 +137,7 @@ Model distill(const Model& teacher, const Table& table, const TrainOptions& opti
 
   const std::size_t count =
       std::clamp<std::size_t>(kMostCells / student.encoder.width(), 1000, kRows);
-  const Table real = take_rows(table, some_of(all_rows(table.rows), count / 2));
+  const Table real = take_rows(table, some_of(examples, count / 2));
   student.summary = {.rows = real.rows, .warnings = teacher.predict(real, predicting).warnings};
   Binding real_columns(whole.schema, real);
   const Table rows =

@@ -274,6 +274,13 @@ def test_drift_is_named_and_a_fresh_sample_is_quiet(cli, write, rng):
         assert words in message
 
 
+def test_spellings_of_one_category_are_one_group(cli, write, rng):
+    x, town = rng.normal(size=60), ["Old\xa0Town", "OLD TOWN", *["Old Town"] * 28, *["Bay"] * 30]
+    cli.train(write(x=x, town=town, y=x), "--epochs", 1, recipe="plain")
+    groups = cli.json("evaluate", "m.saltus", "t.csv", "--by", "town")["groups"]
+    assert [(group["group"], group["rows"]) for group in groups] == [("Bay", 30), ("Old Town", 30)]
+
+
 def test_groups_and_costs_are_scored(cli, write, rng):
     x, region = rng.normal(size=20_000), rng.choice(["north", "south", ""], 20_000)
     y = rng.random(20_000) < 1 / (1 + np.exp(1 - 2 * x))

@@ -127,7 +127,8 @@ TEST(Recipes, ADefaultFitHasWorkForSixteenThreads) {
   for (const std::size_t rows : {1000, 5000, 7000, 30'000, 1'000'000}) {
     const Settings settings = resolve({}, {rows, Task::regression});
     Shape shape{20, {}, true, 0, Embedding{10, 32, {}}};
-    for (const int units : settings.layers) shape.layers.push_back({std::size_t(units), Activation::mish});
+    for (const int units : settings.layers)
+      shape.layers.push_back({std::size_t(units), Activation::mish});
     shape.layers.push_back({1});
     OptimizerSettings optimizer = optimizer_for(shape, settings, rows);
     optimizer.shards = shards_for(settings.members);

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,18 @@ def test_a_distilled_model_is_one_network_like_its_teacher(rng, task):
     assert (
         np.mean(np.isclose(student.predict(new), teacher.predict(new), rtol=0.1, atol=0.1)) > 0.95
     )
+
+
+def test_distilling_passes_over_rows_of_bare_separators(cli, write, rng):
+    x = rng.normal(size=(2, 100))
+    cli.train(write(a=x[0], b=x[1], y=x[0] * x[1]), "--epochs", 1, recipe="plain")
+    lines = Path("t.csv").read_text().splitlines()
+    Path("gaps.csv").write_text("\n".join([*lines[:40], ",,", *lines[40:]]))
+    predictions = []
+    for name in ("t", "gaps"):
+        cli.run("distill", "m.saltus", f"{name}.csv", "--epochs", 1, "-o", f"{name}.saltus")
+        predictions.append(cli.run("predict", f"{name}.saltus", "t.csv").stdout)
+    assert predictions[0] == predictions[1]
 
 
 def test_a_distilled_model_of_30_columns_fits_in_100_kb(cli, write, rng):
