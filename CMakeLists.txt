@@ -75,6 +75,8 @@ if(SALTUS_SANITIZE MATCHES fuzzer)
   set_source_files_properties(src/cpu/kernels.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 elseif(SALTUS_SANITIZE)
   set_source_files_properties(src/cpu/kernels.cc PROPERTIES COMPILE_OPTIONS "-Og;-g0")
+else()
+  set_source_files_properties(src/cpu/kernels.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 endif()
 
 if(EMSCRIPTEN OR SALTUS_DEVELOP)
