@@ -39,7 +39,8 @@ dev_windows() {
     -DIconv_INCLUDE_DIR="$iconv/include" -DIconv_LIBRARY="$iconv/lib/iconv.lib"
   compile build-windows saltus_cli saltus_tests
   export WINEPREFIX=$PWD/build-windows/wine WINEDEBUG=-all WINEPATH=$iconv/bin LC_ALL=C.UTF-8
-  wine build-windows/tests/saltus_tests.exe --gtest_brief=1
+  # MinGW's C++ library has no locale but C.
+  wine build-windows/tests/saltus_tests.exe --gtest_brief=1 --gtest_filter='-*GermanLocale*'
   rm -rf "$folder"
   mkdir "$folder"
   cp examples/homes{.sh,.csv,_new.csv} "$folder"
