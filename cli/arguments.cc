@@ -73,6 +73,7 @@ class Parser {
     app_.set_version_flag("--version", "saltus " SALTUS_VERSION);
     app_.get_formatter()->column_width(32);
     app_.require_subcommand(0, 1);
+    app_.allow_windows_style_options(false);  // a word that begins with / is a path
     app_.footer(
         "Start with:  saltus train data.csv --target COLUMN\n"
         "Each command has its own --help.");

@@ -30,11 +30,14 @@ dev_current() {
 
 dev_windows() {
   need_compiler
-  need_packages g++-mingw-w64-x86-64-posix wine wine64
+  need_packages wine wine64
   need_sources
   need_conda iconv --platform win-64 --no-deps libiconv
+  # Debian 12's MinGW does not read a narrow std::filesystem::path as UTF-8.
+  need_conda mingw gxx_impl_win-64=14
   local iconv=$PWD/build-tools/iconv/Library folder='build-windows/démo 東京'
-  CC=x86_64-w64-mingw32-gcc-posix CXX=x86_64-w64-mingw32-g++-posix configure build-windows "${from_source[@]}" \
+  local -x PATH=$PWD/build-tools/mingw/bin:$PATH
+  CC=x86_64-w64-mingw32-gcc CXX=x86_64-w64-mingw32-g++ configure build-windows "${from_source[@]}" \
     -DCMAKE_SYSTEM_NAME=Windows -DSALTUS_DEVELOP=ON -DSALTUS_CUDA=OFF \
     -DIconv_INCLUDE_DIR="$iconv/include" -DIconv_LIBRARY="$iconv/lib/iconv.lib"
   compile build-windows saltus_cli saltus_tests
