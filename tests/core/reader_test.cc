@@ -64,7 +64,11 @@ TEST(Reader, EveryFormGivesTheCleanTable) {
 
 TEST(Reader, ReadsGzipAndNamedEncodings) {
   const Scratch scratch;
+#ifdef _WIN32
+  gzFile zipped = gzopen_w(std::filesystem::path(scratch.path("t.gz")).c_str(), "wb");
+#else
   gzFile zipped = gzopen(scratch.path("t.gz").c_str(), "wb");
+#endif
   gzputs(zipped, kClean);
   gzclose(zipped);
   EXPECT_EQ(dump(read_table(scratch.path("t.gz"))), dump(read_text(kClean)));
